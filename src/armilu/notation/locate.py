@@ -1,0 +1,47 @@
+"""Find the values of a bare graph in the text of its turn."""
+
+import re
+from dataclasses import replace
+
+from armilu.notation.meaning import Meaning, Slot, Words
+
+
+def locate(meaning: Meaning, text: str) -> Meaning:
+    """Give offsets to the words that have none. Words that are not in the text stay without.
+
+    Letter case and white space are ignored. Where the words occur more than once, whole words win over parts
+    of words, then a place that no other value has taken, then the first place after the previous value.
+
+    >>> from armilu.notation import loads
+    >>> graph = '(h / Book :People (p / People :op1 "4") :Stay (s / Stay :op1 "4"))'
+    >>> [act.start for act in locate(loads(graph), "at 14:00, 4 people, 4 nights").acts()]
+    [10, 20]
+    """
+    placed: dict[int, Words] = {}
+    taken = [(act.start, act.end or 0) for act in meaning.acts() if act.start is not None]
+
+    def place(_: str, slot: Slot) -> Slot:
+        words = slot.value
+        if not isinstance(words, Words) or words.start is not None:
+            return slot
+        if id(words) not in placed:
+            placed[id(words)] = _place(words, text, taken)
+        return replace(slot, value=placed[id(words)])
+
+    return meaning.map_slots(place)
+
+
+def best_place(places: list[tuple[int, int]], taken: list[tuple[int, int]]) -> tuple[int, int]:
+    """Choose among equal occurrences: a free one, then the first after the place that was taken last."""
+    previous = taken[-1][0] if taken else 0
+    return min(places, key=lambda p: (any(p[0] < end and start < p[1] for start, end in taken), p[0] < previous))
+
+
+def _place(words: Words, text: str, taken: list[tuple[int, int]]) -> Words:
+    pattern = r"\s*".join(map(re.escape, "".join(str(words).split())))
+    for candidate in (rf"(?<!\w){pattern}(?!\w)", pattern):
+        if pattern and (places := [match.span() for match in re.finditer(candidate, text, re.IGNORECASE)]):
+            start, end = best_place(places, taken)
+            taken.append((start, end))
+            return replace(words, start=start, end=end)
+    return words
