@@ -1,0 +1,51 @@
+"""Sum the table of counts into scores."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from armilu.errors import DataError
+from armilu.scoring.counts import Graph, count_turns
+from armilu.scoring.intervals import wilson
+from armilu.version import __version__
+
+Scores = dict[str, Any]
+
+#: The sets over which F1 is taken, with the names that tables give them.
+LEVELS = {
+    "intent": "intent",
+    "slot": "(slot, value)",
+    "intent_slot": "intent(slot, value)",
+    "coreference": "coreference",
+}
+SIGNATURE = f"case:folded|unicode:nfkc|space:ignored|repeats:ignored|interval:wilson95|version:{__version__}"
+
+
+def score(predictions: Iterable[Graph | None], references: Iterable[Graph]) -> Scores:
+    """Score graphs, given as text or as meanings, turn by turn. Every score is a fraction from 0 to 1.
+
+    >>> scores = score(['(h / Find :Area "north")'], ['(f / Find :Area "North" :Parking "yes")'])
+    >>> scores["intent_f1"], scores["slot_precision"], scores["slot_recall"], scores["turn_accuracy"]
+    (1.0, 1.0, 0.5, 0.0)
+    """
+    table = count_turns(predictions, references)
+    if not table:
+        raise DataError("there are no turns to score")
+    scores: Scores = {}
+    for level in LEVELS:
+        right, predicted, support = map(sum, zip(*(getattr(row, level) for row in table), strict=True))
+        scores[f"{level}_f1"] = _share(2 * right, predicted + support)
+        scores[f"{level}_precision"] = _share(right, predicted)
+        scores[f"{level}_recall"] = _share(right, support)
+        scores[f"{level}_support"] = support
+    exact = sum(row.exact for row in table)
+    return scores | {
+        "turn_accuracy": exact / len(table),
+        "turn_accuracy_interval": wilson(exact, len(table)),
+        "turns": len(table),
+        "malformed": sum(row.malformed for row in table),
+        "signature": SIGNATURE,
+    }
+
+
+def _share(part: int, whole: int) -> float:
+    return part / whole if whole else 0.0
