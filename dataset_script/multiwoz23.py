@@ -1,0 +1,45 @@
+"""MultiWOZ 2.3 for `datasets`, with the configs `armilu`, `bio` and `raw`.
+
+`armilu.load_dataset(config)` runs this builder on any version of `datasets`.
+"""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import datasets
+
+from armilu import __version__
+from armilu.corpora import multiwoz
+from armilu.corpora.multiwoz_files import find_files
+from armilu.dataset.rows import CONFIGS
+from armilu.notation import Turn
+
+
+class Multiwoz23(datasets.GeneratorBasedBuilder):
+    """One row for each user turn. `source` is a local archive; without it the corpus is downloaded."""
+
+    BUILDER_CONFIGS = tuple(
+        datasets.BuilderConfig(name=name, version=datasets.Version("1.0.0"), description=config.description)
+        for name, config in CONFIGS.items()
+    )
+    DEFAULT_CONFIG_NAME = "armilu"
+
+    def __init__(self, *args: Any, source: str | None = None, **kwargs: Any) -> None:
+        self.files = find_files(source)
+        # The cache is keyed by content, so that an edited source never returns its old rows.
+        digest = hashlib.sha256(f"{__version__} {list(self.files.lists)}".encode())
+        for path in (self.files.data, *self.files.lists.values()):
+            digest.update(path.read_bytes())
+        super().__init__(*args, **kwargs | {"hash": digest.hexdigest()})
+
+    def _info(self) -> datasets.DatasetInfo:
+        features = datasets.Features.from_arrow_schema(CONFIGS[self.config.name].schema)
+        return datasets.DatasetInfo(description=self.config.description, features=features)
+
+    def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
+        splits = multiwoz.read(self.files).splits
+        return [datasets.SplitGenerator(name, {"turns": turns}) for name, turns in splits.items()]
+
+    def _generate_examples(self, turns: list[Turn]) -> Iterator[tuple[int, dict[str, Any]]]:
+        yield from enumerate(map(CONFIGS[self.config.name].row, turns))

@@ -1,0 +1,1 @@
+"""Readers that turn a corpus's own files into turns."""

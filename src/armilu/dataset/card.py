@@ -1,0 +1,34 @@
+"""The card of a built dataset. Its header is what tells `datasets` about the configs."""
+
+from collections import Counter
+
+from armilu.corpora.corpus import Corpus
+from armilu.dataset.rows import CONFIGS
+from armilu.hub.cards import fill
+
+
+def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, name: str) -> str:
+    """Fill the card. The content's digest is in each config so that no cache outlives a rebuild."""
+    from datasets import DatasetInfo, Features
+
+    header = {
+        "pretty_name": f"{corpus.name} as ARMILU graphs",
+        "tags": ["armilu", "dialogue", "multi-intent", "slot-filling"],
+        "task_categories": ["token-classification", "text-generation"],
+        "configs": [
+            {
+                "config_name": config,
+                "default": config == "armilu",
+                "description": f"{CONFIGS[config].description} (content {digest})",
+                "data_files": [{"split": split, "path": path} for split, path in paths.items()],
+            }
+            for config, paths in files.items()
+        ],
+        "dataset_info": [
+            {"config_name": config}
+            | DatasetInfo(features=Features.from_arrow_schema(CONFIGS[config].schema))._to_yaml_dict()
+            for config in files
+        ],
+    }
+    oddities = Counter(oddity.kind for oddity in corpus.oddities)
+    return fill("dataset_script/dataset_card.md", header, corpus=corpus, configs=CONFIGS, oddities=oddities, name=name)

@@ -1,0 +1,105 @@
+"""A built dataset on disk: a Parquet file for each config and split, a card and a manifest."""
+
+import hashlib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from armilu.corpora.corpus import Corpus
+from armilu.dataset.card import dataset_card
+from armilu.dataset.rows import CONFIGS, turn_of
+from armilu.errors import DataError, GraphError, reason
+from armilu.files import check_version, read_json, require_vacant, staged, write_json
+from armilu.hub.download import folder_of
+from armilu.notation import Turn
+
+FORMAT_VERSION = 1
+MANIFEST = "build.json"
+ODDITIES = "oddities.json"
+
+_ROWS_PER_GROUP = 10_000
+
+
+class Built(NamedTuple):
+    """A dataset that `armilu build` wrote, ready to read."""
+
+    folder: Path
+    name: str
+    sizes: dict[str, int]
+    credit: str
+
+    def turns(self, split: str) -> list[Turn]:
+        """The turns of one split."""
+        if split not in self.sizes:
+            raise DataError(f"{self.name} has no {split} split; it has {', '.join(self.sizes)}")
+        path = self.folder / _file_name("armilu", split)
+        try:
+            rows = pq.ParquetFile(path).read().to_pylist()
+        except pa.ArrowException as error:
+            raise DataError(f"{path}: {reason(error)}; build the dataset again") from None
+        turns = []
+        for number, row in enumerate(rows, 1):
+            try:
+                turns.append(turn_of(row))
+            except GraphError as error:
+                raise DataError(f"{path}, row {number}: {error}") from None
+        return turns
+
+
+def open_dataset(name: str | Path) -> Built:
+    """Open a built dataset by its folder or Hub id."""
+    folder = folder_of(name, "dataset", [MANIFEST, _file_name("armilu", "*")])
+    if not (folder / MANIFEST).is_file():
+        raise DataError(f"{name} is not a dataset from `armilu build`: it has no {MANIFEST}")
+    manifest = read_json(folder / MANIFEST)
+    check_version(manifest, FORMAT_VERSION, folder / MANIFEST)
+    return Built(folder, manifest["name"], manifest["sizes"], manifest["credit"])
+
+
+def write_dataset(corpus: Corpus, out: Path) -> None:
+    """Write every config of a corpus. `out` must be empty, or an untouched build of the same source."""
+    earlier = _earlier_build(out, corpus.name)
+    with staged(out) as draft:
+        draft.mkdir()
+        files = {name: {split: _file_name(name, split) for split in corpus.splits} for name in CONFIGS}
+        for name, config in CONFIGS.items():
+            for split, turns in corpus.splits.items():
+                with pq.ParquetWriter(draft / files[name][split], config.schema) as writer:
+                    for start in range(0, len(turns), _ROWS_PER_GROUP):
+                        rows = [config.row(turn) for turn in turns[start : start + _ROWS_PER_GROUP]]
+                        writer.write_table(pa.Table.from_pylist(rows, config.schema))
+        digest = hashlib.sha256(str(_digests(draft)).encode()).hexdigest()[:16]
+        card = dataset_card(corpus, files, digest, out.resolve().name)
+        (draft / "README.md").write_text(card, encoding="utf-8")
+        write_json(draft / ODDITIES, [oddity._asdict() for oddity in corpus.oddities])
+        manifest: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "name": corpus.name,
+            "credit": corpus.credit,
+            "sizes": {split: len(turns) for split, turns in corpus.splits.items()},
+            "files": _digests(draft),
+        }
+        write_json(draft / MANIFEST, manifest)
+    for stale in earlier - manifest["files"].keys():
+        (out / stale).unlink()
+
+
+def _earlier_build(out: Path, name: str) -> set[str]:
+    """The files that this build may replace."""
+    if (out / MANIFEST).is_file():
+        manifest = read_json(out / MANIFEST)
+        if isinstance(manifest, dict) and (manifest.get("name"), manifest.get("files")) == (name, _digests(out)):
+            return set(manifest["files"])
+    require_vacant(out)
+    return set()
+
+
+def _digests(folder: Path) -> dict[str, str]:
+    files = (path for path in sorted(folder.iterdir()) if path.name != MANIFEST and path.is_file())
+    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+
+def _file_name(config: str, split: str) -> str:
+    return f"{config}-{split}.parquet"
