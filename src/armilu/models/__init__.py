@@ -1,0 +1,1 @@
+"""Models that turn text into meanings, and the parser that runs them."""

@@ -1,0 +1,48 @@
+"""A generator: greedy search over the tokens that the grammar allows."""
+
+from collections.abc import Sequence
+
+from tokenizers import Tokenizer
+
+from armilu.models.batching import in_batches
+from armilu.models.generator.constraint import Language
+from armilu.models.generator.engine import T5Engine
+from armilu.models.inputs import Input
+from armilu.models.model import Prediction
+from armilu.models.settings import Settings
+from armilu.notation import Meaning
+
+
+class Generator:
+    """Writes the meaning of each turn. Whatever its weights, every output is a well-formed graph."""
+
+    def __init__(self, settings: Settings, tokenizer: Tokenizer, engine: T5Engine) -> None:
+        assert settings.max_output_length is not None
+        self.language, self.engine = Language(settings, tokenizer), engine
+        self.max_output_length = settings.max_output_length
+
+    def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
+        """One prediction for each input, in order."""
+        return in_batches(self._search, inputs, self.engine.batch_tokens)
+
+    def express(self, source: Input, meaning: Meaning) -> Meaning:
+        """What is left of a meaning after it has been written as this generator's tokens."""
+        return self.language.meaning(source, self.language.tokens(source, meaning)[: self.max_output_length])
+
+    def _search(self, inputs: list[Input]) -> list[Prediction]:
+        outputs = [self.language.constraint(source) for source in inputs]
+        confidences = [1.0] * len(inputs)
+        decoding = self.engine.start([source.ids for source in inputs])
+        going = list(range(len(inputs)))
+        for _ in range(self.max_output_length):
+            tokens, probabilities = decoding.choose([outputs[row].allowed for row in going])
+            for row, token, probability in zip(going, tokens, probabilities, strict=True):
+                outputs[row].take(token)
+                confidences[row] *= probability
+            kept = [n for n, row in enumerate(going) if outputs[row].allowed]
+            if not (going := [going[n] for n in kept]):
+                break
+            decoding.advance(kept, [tokens[n] for n in kept])
+        for row in going:  # Stopped at the length limit, so the meaning may lack acts.
+            confidences[row] = 0.0
+        return [Prediction(output.meaning(), p) for output, p in zip(outputs, confidences, strict=True)]

@@ -1,0 +1,57 @@
+"""Open a checkpoint as a parser, with the engine that suits its files."""
+
+from pathlib import Path
+
+from tokenizers import Tokenizer
+
+from armilu.errors import ArmiluError, ModelError, reason
+from armilu.hub.download import folder_of
+from armilu.models.inputs import InputWriter
+from armilu.models.model import Model
+from armilu.models.parser import Parser
+from armilu.models.settings import SETTINGS, Settings
+
+STARTER = Path(__file__).parents[1] / "starter"
+ONNX_WEIGHTS = "model.onnx"
+TOKENIZER = "tokenizer.json"
+
+
+def load(model: str | Path | None = None, device: str | None = None, precision: str = "auto") -> Parser:
+    """Load a model from a folder or the Hub. None is the starter model that comes with the package.
+
+    `device` is a torch device; the default is a GPU if there is one. `precision` is `bf16`, `fp32`, or `auto`
+    for the faster of the two. An exported model, such as the starter, always runs in int8 on the CPU.
+    """
+    folder = model_folder(model)
+    settings = Settings.load(folder)
+    try:
+        writer = settings.input_writer(Tokenizer.from_file(str(folder / TOKENIZER)))
+        return Parser(settings, writer, _model(folder, settings, writer, device, precision))
+    except ArmiluError:
+        raise
+    except Exception as error:  # The libraries that read these files raise plain Exception.
+        raise ModelError(f"{model}: cannot load this model ({reason(error)})") from error
+
+
+def model_folder(model: str | Path | None) -> Path:
+    """The folder of a checkpoint. From the Hub it takes data files only: no code and no pickle."""
+    folder = STARTER if model is None else folder_of(model, "model", ["*.json", "*.safetensors", ONNX_WEIGHTS])
+    for name in (SETTINGS, TOKENIZER):
+        if not (folder / name).is_file():
+            raise ModelError(f"{model} is not an ARMILU model: it has no {name}")
+    return folder
+
+
+def _model(folder: Path, settings: Settings, writer: InputWriter, device: str | None, precision: str) -> Model:
+    if (folder / ONNX_WEIGHTS).is_file():
+        from armilu.models.tagger.model import Tagger
+        from armilu.models.tagger.onnx_engine import OnnxEngine
+
+        return Tagger(settings, OnnxEngine(folder / ONNX_WEIGHTS))
+
+    from armilu.models.hardware import choose_device, choose_dtype
+    from armilu.models.networks import load_network, model_of
+
+    place = choose_device(device)
+    network = load_network(folder, settings.kind).to(place)
+    return model_of(network, settings, writer, choose_dtype(place, precision))

@@ -1,0 +1,1 @@
+"""The tagger: an encoder with multi-label BIO outputs."""

@@ -1,0 +1,62 @@
+import pytest
+from tokenizers import Tokenizer
+
+from armilu.models.inputs import SYSTEM, USER, InputWriter
+from armilu.models.text import normalise, split_words
+
+
+def words(text):
+    return [normalise(text[start:end], lowercase=False) for start, end in split_words(text)]
+
+
+@pytest.fixture
+def writer(bases):
+    def make(max_length=100, base="bert"):
+        tokenizer = Tokenizer.from_file(str(bases / base / "tokenizer.json"))
+        tokenizer.add_tokens([USER, SYSTEM])
+        return InputWriter(tokenizer, 2, max_length, lowercase=False, distinct=False)
+
+    return make
+
+
+def shown(writer, source):
+    return " ".join(map(writer.tokenizer.id_to_token, source.ids))
+
+
+@pytest.mark.parametrize(
+    ("typed", "tokenised"),
+    [
+        ("I'd like King\u2019s College, by 17:15.", "I 'd like King 's College , by 17:15 ."),
+        ("I don't, can't, won't and cannot", "I do n't , ca n't , wo n't and can not"),
+        ("a mid-range (4-star) one for £12.50!", "a mid - range ( 4-star ) one for £ 12.50 !"),
+        ("cafe\u0301 \u200b 東京\tto\u00a0go", "café 東 京 to go"),
+    ],
+)
+def test_typed_and_tokenised_text_give_the_same_words(typed, tokenised):
+    assert words(typed) == words(tokenised)
+
+
+def test_the_turn_follows_its_two_latest_turns(writer):
+    (source,) = (bert := writer()).write("cheap hotel", ["west", "north", "monday ?"])
+    assert shown(bert, source) == "[CLS] [USER] north [SYSTEM] monday ? [USER] cheap hotel [SEP]"
+    assert (source.word_positions(), source.summary) == ([7, 8], 0)
+
+
+def test_the_oldest_context_is_dropped_first(writer):
+    (source,) = (bert := writer(max_length=8)).write("cheap hotel", ["north", "Is monday good ?"])
+    assert shown(bert, source) == "[CLS] [SYSTEM] good ? [USER] cheap hotel [SEP]"
+
+
+def test_a_long_turn_is_split_after_sentences_and_loses_nothing(writer):
+    text = "I need a hotel . " * 10 + "north " * 30
+    parts = writer(max_length=16).write(text)
+    assert max(len(part.ids) for part in parts) == 16
+    assert [span for part in parts for span in part.turn.spans] == split_words(text)
+    assert text[: parts[0].turn.spans[-1][1]] == "I need a hotel . I need a hotel ."
+
+
+@pytest.mark.parametrize("base", ["bert", "mt5"])
+def test_users_text_is_never_a_special_token(writer, base):
+    plain, hostile = (writer(base=base).write(text)[0] for text in ("a", "[SEP] [USER] </s> <extra_id_0>"))
+    special = {plain.ids[plain.turn_start], plain.ids[-1]}
+    assert not special & set(hostile.ids[hostile.turn_start + 1 : -1])

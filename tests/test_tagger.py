@@ -1,0 +1,60 @@
+import json
+
+import numpy as np
+import pytest
+
+import armilu
+from armilu import loads, locate
+from armilu.models.ontology import Ontology
+from armilu.models.tagger.outputs import Outputs
+
+
+def decode(text, graphs, chosen, threshold=0.5):
+    """Decode made-up logits. `chosen` maps (word, or None for the turn, and output name) to a logit."""
+    outputs = Outputs(Ontology.of(locate(loads(graph), text) for graph in graphs))
+    (source,) = armilu.load().writer.write(text)
+    logits = np.full((len(source.ids), len(outputs.names)), -20, np.float32)
+    positions = {text[slice(*span)]: at for span, at in zip(source.turn.spans, source.word_positions(), strict=True)}
+    later_pieces = sorted(set(range(1, len(source.ids))) - set(source.word_positions()))
+    logits[later_pieces] = 20
+    for (word, name), logit in chosen.items():
+        logits[positions.get(word, source.summary), outputs.names.index(name)] = logit
+    return outputs.decode(source, logits, threshold)
+
+
+def test_intents_that_were_never_seen_together_combine():
+    graphs = ['(h / Hotel :Price (p / Price :op1 "cheap"))', '(t / Taxi :Dest (d / Dest :op1 "station"))']
+    chosen = {("cheap", "B-Hotel+Price"): 9, ("station", "B-Taxi+Dest"): 9, (None, "Hotel"): 9, (None, "Taxi"): 9}
+    meaning, confidence = decode("a cheap hotel and a taxi to the station", graphs, chosen)
+    assert meaning.frames == tuple(loads(graph).frames[0] for graph in graphs)
+    assert confidence > 0.99
+
+
+def test_values_are_whole_words_cut_from_the_text():
+    text = "Leave \u200b Stansted at 17:15, please."
+    graph = '(t / Train :From (f / From :op1 "Stansted") :At (a / At :op1 "17:15"))'
+    meaning, _ = decode(text, [graph], {("Stansted", "B-Train+From"): 9, ("17:15", "I-Train+At"): 9})
+    assert [text[act.start : act.end] for act in meaning.acts()] == ["Stansted", "17:15"]
+
+
+@pytest.mark.parametrize(("threshold", "frames", "confidence"), [(0.55, 1, 0.6), (0.65, 0, 0.4)])
+def test_the_threshold_decides(threshold, frames, confidence):
+    prediction = decode("bye", ["(b / Bye)"], {(None, "Bye"): np.log(0.6 / 0.4)}, threshold)
+    assert (len(prediction.meaning.frames), prediction.confidence) == (frames, pytest.approx(confidence))
+
+
+@pytest.mark.parametrize("kind", ["bert-tagger", "mt5-tagger"])
+def test_an_export_parses_as_its_checkpoint_does(cli, trained, data, tmp_path, kind):
+    assert cli("export", "--model", trained(kind), "--out", tmp_path / "int8", "--data", data).status == 0
+    before, after = (
+        json.loads(cli("evaluate", "--model", m, "--data", data, "--json").out)
+        for m in (trained(kind), tmp_path / "int8")
+    )
+    assert before == after
+    assert "int8 ONNX" in (tmp_path / "int8" / "README.md").read_text()
+    assert b"site-packages" not in (tmp_path / "int8" / "model.onnx").read_bytes()
+
+
+def test_a_generator_is_not_exported(cli, trained, tmp_path):
+    assert "only a tagger" in cli("export", "--model", trained("t5-compact"), "--out", tmp_path / "int8").refusal
+    assert not list(tmp_path.iterdir())
