@@ -1,0 +1,46 @@
+"""Train a tagger or a generator."""
+
+from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from armilu.cli.options import add_precision, add_push, repository
+from armilu.training.recipe import NAMES, Recipe, load_recipe
+
+
+def add_options(parser: ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("--recipe", required=True, metavar="NAME", help=f"{', '.join(NAMES)}, or a TOML file")
+    parser.add_argument("--data", required=True, metavar="DIR_OR_HUB_ID", help="a dataset from `armilu build`")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to keep the best checkpoint")
+    parser.add_argument("--log-with", nargs="+", default=[], metavar="TRACKER", help="such as tensorboard or wandb")
+    add_precision(parser)
+    add_push(parser)
+    group = parser.add_argument_group("settings that override the recipe")
+    for setting in fields(Recipe):
+        kind = type(setting.default)
+        how: dict[str, Any] = {"action": BooleanOptionalAction}
+        if kind is not bool:
+            choices = setting.metadata.get("choices")
+            how = {"type": kind, "choices": choices, "metavar": None if choices else "MODEL" if kind is str else "N"}
+        group.add_argument(
+            f"--{setting.name.replace('_', '-')}", default=SUPPRESS, help=setting.metadata["help"], **how
+        )
+
+
+def run(options: Namespace) -> None:
+    """Train, and print where the model is."""
+    overrides = {setting.name: getattr(options, setting.name) for setting in fields(Recipe) if setting.name in options}
+    recipe = load_recipe(options.recipe, **overrides)
+
+    from armilu.training.run import start_accelerator, train
+
+    accelerator = start_accelerator(options.precision, options.log_with, options.out / "logs")
+    main = accelerator.is_main_process
+    hub = repository(options, "model") if main else None
+    train(recipe, options.recipe, options.data, options.out, accelerator)
+    if hub:
+        hub.push_folder(options.out)
+    if main:
+        print(hub.url if hub else options.out)

@@ -1,0 +1,1 @@
+"""The Hugging Face Hub: downloads, cards and pushes."""

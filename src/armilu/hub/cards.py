@@ -1,0 +1,26 @@
+"""Fill the Markdown templates of cards."""
+
+import re
+from typing import Any
+
+import jinja2
+import yaml
+
+from armilu.files import bundled
+
+
+def fill(template: str, header: dict[str, Any], **values: Any) -> str:
+    """A card: the metadata that the Hub reads, then the filled template."""
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    environment.filters["plain"] = plain
+    body = environment.from_string(bundled(template).read_text(encoding="utf-8")).render(values)
+    return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
+
+
+def plain(text: object) -> str:
+    """Users' text as Markdown that shows it as it is, on one line.
+
+    >>> plain("<b>a|b</b>")
+    '&#60;b&#62;a&#124;b&#60;/b&#62;'
+    """
+    return re.sub(r"[\\`*_\[\]<>|&$~!#\r\n]|:(?=//)", lambda match: f"&#{ord(match[0])};", str(text))

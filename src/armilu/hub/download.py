@@ -1,0 +1,24 @@
+"""Find a model or dataset by folder or by Hub id."""
+
+from pathlib import Path
+
+from armilu.errors import HubError, reason
+
+
+def folder_of(name: str | Path, repo_type: str, patterns: list[str]) -> Path:
+    """`name` itself if it is a folder, otherwise the cached copy of the matching files of that repository."""
+    if Path(name).is_dir():
+        return Path(name)
+    if isinstance(name, Path) or Path(name).exists() or name.count("/") != 1 or name.startswith((".", "/")):
+        raise HubError(f"{name}: no such folder, and not a Hub id of the form owner/name")
+
+    from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import RepositoryNotFoundError
+
+    try:
+        return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns))
+    except RepositoryNotFoundError:
+        cause = f"the Hub shows no such {repo_type}; for a private one, run `hf auth login`"
+    except Exception as error:  # The client's errors have no common base.
+        cause = f"the Hub did not serve it ({reason(error)})"
+    raise HubError(f"{name}: no such folder, and {cause}")

@@ -1,0 +1,87 @@
+"""Upload a model, a dataset or the metric."""
+
+import re
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from fnmatch import fnmatch
+from pathlib import Path
+
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+
+from armilu.errors import HubError, reason
+from armilu.files import bundled, read_text
+
+#: What ARMILU writes into each kind of folder. Whatever else a user keeps there stays at home.
+_OWN_FILES = {
+    "model": (
+        "armilu.json", "training.json", "config.json", "generation_config.json", "tokenizer.json",
+        "tokenizer_config.json", "model*.safetensors", "model.safetensors.index.json", "model.onnx",
+    ),
+    "dataset": ("build.json", "oddities.json", "armilu-*.parquet", "bio-*.parquet", "raw-*.parquet"),
+}  # fmt: skip
+
+
+class Repository:
+    """A repository that exists and that the user's token may write to. A new one is private by default."""
+
+    def __init__(self, name: str, repo_type: str, public: bool = False) -> None:
+        self.api, self.repo_type = HfApi(), repo_type
+        if not get_token():
+            raise HubError(f"cannot push to {name}: there is no Hub token; run `hf auth login` or set HF_TOKEN")
+        with _asking(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
+            sdk = "static" if repo_type == "space" else None
+            url = self.api.create_repo(name, repo_type=repo_type, private=not public, exist_ok=True, space_sdk=sdk)
+            self.name, self.url = url.repo_id, str(url)
+            # Creating a repository that exists succeeds with a token that can only read.
+            self.api.auth_check(self.name, repo_type=repo_type, write=True)
+            private = self.api.repo_info(self.name, repo_type=repo_type).private
+        if not private and not public:
+            raise HubError(f"{self.name} exists and is public; add --public to push to it, or choose another name")
+        if private and public:
+            print(f"{self.name} exists and stays private; change that in its settings.", file=sys.stderr)
+
+    def push_folder(self, folder: Path) -> None:
+        """Upload a model or dataset. Its card's snippet is made to load from this repository."""
+        patterns = _OWN_FILES[self.repo_type]
+        files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
+        if (folder / "README.md").is_file():
+            files["README.md"] = self._card(folder / "README.md")
+        again = f"{folder} is kept; send it with `armilu push {shlex.quote(str(folder))} {self.name}`"
+        with _asking(f"the upload to {self.name} failed", again):
+            # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
+            there = self.api.list_repo_files(self.name, repo_type=self.repo_type)
+            self._commit(
+                files, [name for name in there if name not in files and any(fnmatch(name, own) for own in patterns)]
+            )
+
+    def push_metric(self) -> None:
+        """Upload the metric. `evaluate` looks for a script with the name of the repository."""
+        folder = bundled("metric_script")
+        files: dict[str, Path | bytes] = {
+            f"{self.name.partition('/')[2]}.py": folder / "metric_script.py",
+            "requirements.txt": folder / "requirements.txt",
+            "README.md": self._card(folder / "README.md"),
+        }
+        with _asking(f"the upload to {self.name} failed", "try again"):
+            self._commit(files, [])
+
+    def _card(self, path: Path) -> bytes:
+        call = r'\b(armilu\.load|load_dataset|evaluate\.load)\("(?:[^"\\]|\\.)*"'
+        return re.sub(call, lambda match: f'{match[1]}("{self.name}"', read_text(path), count=1).encode()
+
+    def _commit(self, files: dict[str, Path | bytes], stale: list[str]) -> None:
+        operations: list[CommitOperation] = [
+            *(CommitOperationAdd(*file) for file in files.items()),
+            *map(CommitOperationDelete, stale),
+        ]
+        self.api.create_commit(self.name, operations, commit_message="Upload with ARMILU", repo_type=self.repo_type)
+
+
+@contextmanager
+def _asking(what: str, advice: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # The client's errors have no common base.
+        raise HubError(f"{what} ({reason(error)}); {advice}") from None

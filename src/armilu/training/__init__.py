@@ -1,0 +1,1 @@
+"""Training: recipes, and one loop for every kind of model."""

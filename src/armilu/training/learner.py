@@ -1,0 +1,83 @@
+"""What the loop trains: a network with its examples, its loss and its way to disk."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from armilu.errors import DataError
+from armilu.models.canonical import learn_table
+from armilu.models.inputs import SYSTEM, USER, Input
+from armilu.models.networks import Network, quietly
+from armilu.models.parser import Parser
+from armilu.models.settings import Settings
+from armilu.notation import Meaning, Turn
+from armilu.training.base import add_tokens, load_tokenizer
+from armilu.training.recipe import Recipe
+from armilu.training.rows import TrainedRows, Vocabulary
+
+
+class Example(NamedTuple):
+    """An input, and the kind's own form of what the model should say to it."""
+
+    source: Input
+    target: Any
+
+
+class Learner(nn.Module, ABC):
+    """The part of training that both kinds of model share. A subclass sets `network` and `examples`."""
+
+    network: Network
+    examples: list[Example]
+
+    def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
+        super().__init__()
+        self.recipe, self.tokenizer = recipe, load_tokenizer(recipe)
+        self.added = add_tokens(self.tokenizer, {USER: "user", SYSTEM: "system"})
+        self.own_tokens = set(self.tokenizer.convert_tokens_to_ids([USER, SYSTEM]))
+        kind: Any = recipe.kind
+        self.settings = Settings(
+            kind, recipe.context_turns, recipe.max_length, recipe.lowercase, canonical=learn_table(turns)
+        )
+        self.writer = self.settings.input_writer(self.tokenizer.backend_tokenizer)
+        # Labels of the whole turn belong to no one part of it, so a turn that needs splitting teaches nothing.
+        written = ((self.writer.write(turn.text, turn.context), turn.meaning) for turn in turns)
+        self.labelled: list[tuple[Input, Meaning]] = [(parts[0], gold) for parts, gold in written if len(parts) == 1]
+        if not any(meaning.frames for _, meaning in self.labelled):
+            raise DataError(f"no training turn has both an intent and a text of at most {recipe.max_length} tokens")
+
+    @abstractmethod
+    def forward(self, batch: list[Example]) -> Tensor:
+        """The mean loss of a batch's turns."""
+
+    @abstractmethod
+    def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
+        """The present weights as a parser, once for each choice of settings that validation decides."""
+
+    def new_parameters(self) -> list[nn.Parameter]:
+        """The parameters that were not pretrained."""
+        return [module.new.change for module in self.children() if isinstance(module, Vocabulary)]
+
+    def vocabulary(self, matrix: nn.Parameter, used: Iterable[int]) -> Vocabulary:
+        """The trained view of an embedding matrix."""
+        return Vocabulary(matrix, self.own_tokens, set() if self.recipe.freeze_embeddings else set(used))
+
+    def input_tokens(self) -> Iterator[int]:
+        """Every token of every input."""
+        return (token for source, _ in self.labelled for token in source.ids)
+
+    def commit(self) -> None:
+        """Bring the stock network up to date with the rows that were trained beside it."""
+        for module in self.modules():
+            if isinstance(module, TrainedRows):
+                module.commit()
+
+    def save(self, folder: Path, settings: Settings) -> None:
+        """Write a checkpoint."""
+        with quietly():
+            self.network.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+        settings.save(folder)

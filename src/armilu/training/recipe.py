@@ -1,0 +1,66 @@
+"""A recipe: the settings of a training run, as data."""
+
+import math
+import tomllib
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from armilu.errors import DataError
+from armilu.files import read_text
+
+_FOLDER = Path(__file__).parent / "recipes"
+NAMES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def _setting(default: object, about: str, **rule: object) -> Any:
+    return field(default=default, metadata={"help": about, **rule})
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """Each setting is a key of a recipe file and an option of `armilu train`."""
+
+    kind: str = _setting("tagger", "the kind of model", choices=("tagger", "generator"))
+    base: str = _setting("", "the pretrained model to start from: a Hub id or a folder")
+    spelling: str = _setting("compact", "how a generator writes a meaning", choices=("compact", "penman"))
+    context_turns: int = _setting(2, "how many earlier turns the model sees")
+    max_length: int = _setting(100, "input tokens; the oldest context is dropped to fit", least=16)
+    lowercase: bool = _setting(False, "show the model lower-cased text")
+    epochs: int = _setting(10, "passes over the training turns", least=1)
+    max_steps: int = _setting(0, "stop after this many steps at the latest; 0 sets no limit")
+    batch_size: int = _setting(32, "turns in a step, for each process", least=1)
+    learning_rate: float = _setting(1e-4, "the peak rate for pretrained weights")
+    new_learning_rate: float = _setting(2e-3, "the peak rate for new outputs and tokens")
+    warmup: float = _setting(0.06, "the share of steps over which the rate rises", most=1)
+    weight_decay: float = _setting(0.01, "AdamW's weight decay")
+    dropout: float = _setting(0.1, "the rate of every dropout in the network", most=0.9)
+    freeze_embeddings: bool = _setting(False, "keep the pretrained token embeddings as they are")
+    seed: int = _setting(0, "seeds new weights, dropout and the order of batches", most=2**32 - 1)
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, kind, rule = getattr(self, setting.name), type(setting.default), setting.metadata
+            if type(value) not in ((int, float) if kind is float else (kind,)):
+                raise DataError(f"{setting.name} must be of type {kind.__name__}, not {value!r}")
+            if value not in rule.get("choices", [value]):
+                raise DataError(f"{setting.name} must be {' or '.join(rule['choices'])}, not {value!r}")
+            least, most = rule.get("least", 0), rule.get("most", math.inf)
+            if kind in (int, float) and not least <= value <= most:
+                raise DataError(f"{setting.name} must be from {least} to {most}, not {value}")
+        if not self.base:
+            raise DataError("the recipe names no base model; give --base")
+
+
+def load_recipe(name: str, **overrides: Any) -> Recipe:
+    """A shipped recipe by name, or a TOML file by path, with some settings replaced."""
+    path = _FOLDER / f"{name}.toml" if name in NAMES else Path(name)
+    if not path.is_file():
+        raise DataError(f"there is no recipe {name!r}; give a TOML file or one of {', '.join(NAMES)}")
+    try:
+        settings = tomllib.loads(read_text(path)) | overrides
+    except tomllib.TOMLDecodeError as error:
+        raise DataError(f"{name}: not TOML ({error})") from None
+    if unknown := settings.keys() - {setting.name for setting in fields(Recipe)}:
+        raise DataError(f"{name}: there is no setting {min(unknown)!r}; `armilu train --help` lists them")
+    return Recipe(**settings)

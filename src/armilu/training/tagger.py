@@ -1,0 +1,85 @@
+"""Training a tagger."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from armilu.models.inputs import Input
+from armilu.models.ontology import Ontology
+from armilu.models.parser import Parser
+from armilu.models.tagger.model import Tagger
+from armilu.models.tagger.outputs import Logits, Outputs
+from armilu.models.tagger.torch_engine import TorchEngine, features
+from armilu.notation import Meaning, Turn
+from armilu.training.base import add_rows, load_base
+from armilu.training.learner import Example, Learner
+from armilu.training.recipe import Recipe
+
+#: Nearest to one half first, so that it wins a tie.
+THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
+
+
+class TaggerLearner(Learner):
+    """Cross-entropy over B, I and O for each tag at each word, and over yes and no for each label of the turn."""
+
+    def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
+        super().__init__(recipe, turns)
+        ontology = Ontology.of(Meaning.from_acts(meaning.acts()) for _, meaning in self.labelled)
+        self.settings = replace(self.settings, ontology=ontology, threshold=THRESHOLDS[0])
+        self.outputs = Outputs(ontology)
+        self.examples = [Example(source, self.outputs.targets(source, gold)) for source, gold in self.labelled]
+        names = dict(enumerate(self.outputs.names))
+        self.network = load_base(recipe, id2label=names, label2id={name: n for n, name in names.items()})
+        add_rows(self.network, self.added)
+        self.embeddings = self.vocabulary(self.network.get_input_embeddings().weight, self.input_tokens())
+        self._start_at_prior()
+
+    def forward(self, batch: list[Example]) -> Tensor:
+        """The mean loss of a batch's turns."""
+        sources = [example.source for example in batch]
+        given = features(self.network, sources)
+        logits = self.network(inputs_embeds=self.embeddings(given.pop("input_ids")), **given).logits.float()
+        split = self.outputs.tag_count
+        words = [(row, at) for row, source in enumerate(sources) for at in source.word_positions()]
+        tags = logits[*zip(*words, strict=True)][:, :split].unflatten(1, (split // 2, 2))
+        labels = logits[range(len(batch)), [source.summary for source in sources], split:]
+        # Each choice is a softmax against a zero logit, so its loss is its log-sum-exp less the right logit.
+        spread = functional.pad(tags, (1, 0)).logsumexp(-1).sum() + functional.softplus(labels).sum()
+        right = []
+        for row, (source, targets) in enumerate(batch):
+            positions = source.word_positions()
+            right += [(row, positions[word], output) for word, output in targets.tags]
+            right += [(row, source.summary, output) for output in targets.labels]
+        cells = torch.tensor(right, dtype=torch.long, device=logits.device).view(-1, 3)
+        return (spread - logits[*cells.T].sum()) / len(batch)
+
+    def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
+        """A parser for each threshold. They share their logits."""
+        engine = TorchEngine(self.network, dtype)
+        known: dict[tuple[int, ...], Logits] = {}
+
+        def remembering(inputs: Sequence[Input]) -> list[Logits]:
+            new = [source for source in inputs if tuple(source.ids) not in known]
+            known.update(zip((tuple(source.ids) for source in new), engine(new), strict=True))
+            return [known[tuple(source.ids)] for source in inputs]
+
+        for threshold in THRESHOLDS:
+            settings = replace(self.settings, threshold=threshold)
+            yield Parser(settings, self.writer, Tagger(settings, remembering))
+
+    def new_parameters(self) -> list[nn.Parameter]:
+        """The new tokens and the classifier."""
+        return [*super().new_parameters(), *self.network.classifier.parameters()]
+
+    @torch.no_grad()
+    def _start_at_prior(self) -> None:
+        """Start each output at how often it is on. Nearly all are nearly always off, which is slow to learn."""
+        on = [output for _, targets in self.examples for output in (*(o for _, o in targets.tags), *targets.labels)]
+        counts = torch.bincount(torch.tensor(on), minlength=len(self.outputs.names))
+        chances = torch.full(counts.shape, len(self.examples))
+        chances[: self.outputs.tag_count] = sum(len(source.turn.spans) for source, _ in self.examples)
+        self.network.classifier.weight.normal_(std=0.02)
+        self.network.classifier.bias.copy_(((counts + 1) / (chances + 2)).logit())

@@ -1,0 +1,55 @@
+"""Score a model on held-out turns, shared out among the processes."""
+
+import random
+from collections.abc import Sequence
+
+import torch
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+
+from armilu.dataset.folder import Built
+from armilu.models.settings import Settings
+from armilu.notation import Turn
+from armilu.scoring import Scores, score
+from armilu.training.learner import Learner
+
+#: With fewer dialogues than this, a tenth of them says too little to be worth not learning from.
+_ENOUGH_TO_HOLD_OUT = 200
+
+
+def training_and_validation(data: Built, seed: int) -> tuple[list[Turn], list[Turn], str]:
+    """The turns to train on, the turns to validate on, and what the latter are."""
+    turns = data.turns("train")
+    if "validation" in data.sizes:
+        return turns, data.turns("validation"), "the validation split"
+    dialogues = sorted({turn.dialogue_id for turn in turns})
+    if len(dialogues) < _ENOUGH_TO_HOLD_OUT:
+        return turns, turns, "the training turns themselves, since the data has no validation split"
+    held = set(random.Random(seed).sample(dialogues, len(dialogues) // 10))
+    training = [turn for turn in turns if turn.dialogue_id not in held]
+    return (
+        training,
+        [turn for turn in turns if turn.dialogue_id in held],
+        "a held-out tenth of the training dialogues",
+    )
+
+
+def validate(
+    learner: Learner, turns: Sequence[Turn], accelerator: Accelerator, dtype: torch.dtype
+) -> tuple[Settings, Scores]:
+    """The best settings for the present weights, with their scores. Each turn is parsed by one process."""
+    rank, size = accelerator.process_index, accelerator.num_processes
+    share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
+    learner.eval().commit()
+    results = []
+    for parser in learner.variants(dtype):
+        parses = parser.parse([turn.text for turn in share], [turn.context for turn in share])
+        meanings = gather_object([parse.meaning for parse in parses])
+        results.append((parser.settings, score(meanings, [turn.meaning for turn in turns])))
+    learner.train()
+    return max(results, key=lambda result: merit(result[1]))
+
+
+def merit(scores: Scores) -> tuple[float, float]:
+    """What makes one checkpoint better than another."""
+    return scores["turn_accuracy"], scores["intent_slot_f1"]

@@ -1,0 +1,137 @@
+"""Every test runs against a loopback Hub, with an empty cache and no token."""
+
+import os
+import shutil
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hub_server import WRITE_TOKEN, Hub
+from hypothesis import settings
+
+# The Hugging Face libraries read these when they are imported.
+HUB, HOME = Hub(), tempfile.mkdtemp(prefix="armilu-tests-")
+for name in [name for name in os.environ if name.startswith(("HF_", "HUGGING"))]:
+    del os.environ[name]
+os.environ.update(
+    HF_ENDPOINT=HUB.url,
+    HF_HOME=HOME,
+    HF_HUB_DISABLE_XET="1",
+    HF_UPDATE_DOWNLOAD_COUNTS="0",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def pytest_unconfigure():
+    shutil.rmtree(HOME)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def refusal(self):
+        """The one line of a command that failed."""
+        assert self.status != 0
+        assert "Traceback" not in self.err
+        (line,) = [line for line in self.err.splitlines() if line.startswith("armilu")]
+        return line
+
+
+def run(*arguments):
+    """Run the command line in this process, as a fresh one would."""
+    from accelerate.state import AcceleratorState
+
+    from armilu.cli import main
+
+    AcceleratorState._reset_state(reset_partial_state=True)
+    try:
+        return main([str(argument) for argument in arguments])
+    except SystemExit as stop:
+        return stop.code
+
+
+@pytest.fixture
+def cli(capsys):
+    def call(*arguments):
+        capsys.readouterr()
+        return Result(run(*arguments), *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    HUB.reset()
+    monkeypatch.setenv("HF_TOKEN", WRITE_TOKEN)
+    return HUB
+
+
+@pytest.fixture(scope="session")
+def source(tmp_path_factory):
+    from corpus import write_source
+
+    return write_source(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="session")
+def data(source, tmp_path_factory):
+    out = tmp_path_factory.mktemp("built") / "data"
+    assert run("build", "--source", source, "--out", out) == 0
+    return out
+
+
+@pytest.fixture(scope="session")
+def bases(tmp_path_factory):
+    from tiny import write_bases
+
+    return write_bases(tmp_path_factory.mktemp("bases"))
+
+
+#: A name for each way through the trainer, with its recipe and base.
+KINDS = {
+    "bert-tagger": ("bio-mbert", "bert"),
+    "mt5-tagger": ("bio-mt5", "mt5"),
+    "mt5-penman": ("armilu-mt5", "mt5"),
+    "mt5-compact": ("generator", "mt5"),
+    "t5-compact": ("generator", "t5"),
+}
+
+
+@pytest.fixture(scope="session")
+def trained(data, bases, tmp_path_factory):
+    """Gives the folder of a tiny model that has learnt the small corpus, training it on first use."""
+    root = tmp_path_factory.mktemp("trained")
+
+    def model(kind):
+        recipe, base = KINDS[kind]
+        if not (root / kind).exists():
+            options = ["--epochs", 25, "--batch-size", 8, "--learning-rate", 4e-3, "--new-learning-rate", 2e-2]
+            options += ["--dropout", 0, "--precision", "fp32", "--base", bases / base]
+            assert run("train", "--recipe", recipe, "--data", data, "--out", root / kind, *options) == 0
+        return root / kind
+
+    return model
+
+
+def optional_folder(variable):
+    if not os.environ.get(variable):
+        pytest.skip(f"{variable} is not set")
+    return Path(os.environ[variable])
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """A folder with multiwoz_stand_in/ and multiwoz23_fragments/."""
+    return optional_folder("ARMILU_TEST_CORPORA")
+
+
+@pytest.fixture(scope="session")
+def mbert():
+    """A folder with google-bert/bert-base-multilingual-cased."""
+    return optional_folder("ARMILU_TEST_MBERT")

@@ -1,0 +1,194 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+import transformers
+from conftest import KINDS
+from corpus import turn, write_log
+from safetensors.torch import load_file
+
+import armilu
+from armilu.dataset.folder import open_dataset
+from armilu.models.networks import load_network
+from armilu.training.batches import epoch_batches
+from armilu.training.recipe import NAMES, load_recipe
+from armilu.training.run import make_learner
+from armilu.training.tagger import TaggerLearner
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def train(cli, data, bases, tmp_path):
+    def call(*options, recipe="tagger", base="bert", out="out"):
+        fixed = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", tmp_path / out]
+        return cli("train", *fixed, "--max-steps", 4, *options)
+
+    return call
+
+
+def launch(script, *options):
+    launcher = [sys.executable, "-m", "accelerate.commands.launch", "--config_file", ROOT / "accelerate_config.yaml"]
+    command = [*launcher, "--num_processes", 2, "--main_process_port", 0, script, *options]
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, timeout=200, check=False)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_learns_and_its_card_has_the_score_of_evaluate(cli, trained, data, kind):
+    options = ["--model", trained(kind), "--data", data, "--split", "validation", "--precision", "fp32", "--json"]
+    scores = json.loads(cli("evaluate", *options).out)
+    assert scores.pop("inexpressible") == 0
+    assert scores["turn_accuracy"] == 1
+    assert scores == json.loads((trained(kind) / "training.json").read_text())["scores"]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_checkpoint_is_a_stock_one(trained, kind):
+    auto = transformers.AutoModelForTokenClassification if "tagger" in kind else transformers.AutoModelForSeq2SeqLM
+    _, found = auto.from_pretrained(trained(kind), output_loading_info=True)
+    assert not any(found.values())
+    assert {path.suffix for path in trained(kind).iterdir()} == {".json", ".safetensors", ".md"}
+    assert len(transformers.AutoTokenizer.from_pretrained(trained(kind)).tokenize("[USER]")) == 1
+
+
+@pytest.mark.parametrize("frozen", [True, False])
+@pytest.mark.parametrize("family", ["t5", "t5-untied", "mt5"])
+def test_the_output_layer_keeps_its_tie_or_its_own_weights(bases, data, tmp_path, family, frozen):
+    base = bases / family
+    recipe = load_recipe("generator", base=str(base), freeze_embeddings=frozen)
+    learner = make_learner(recipe, open_dataset(data).turns("train"))
+    learner(learner.examples[:4]).backward()
+    torch.optim.SGD(learner.parameters(), 0.1).step()
+    loss = learner(learner.examples[:4])
+    learner.commit()
+    assert learner(learner.examples[:4]) == loss
+    learner.save(tmp_path, learner.settings)
+    network, stock = load_network(tmp_path, "generator"), load_network(base, "generator")
+    assert network.encoder.embed_tokens.weight is network.decoder.embed_tokens.weight
+    assert torch.equal(network.lm_head.weight, network.shared.weight) == (family == "t5")
+    assert torch.equal(network.lm_head.weight[: stock.config.vocab_size][2:-1], stock.lm_head.weight[2:-1]) == frozen
+    ids = torch.tensor([learner.examples[0].source.ids])
+    assert torch.equal(network(ids, decoder_input_ids=ids).logits, learner.network(ids, decoder_input_ids=ids).logits)
+
+
+def test_the_papers_recipes_have_its_settings():
+    settings = {name: load_recipe(name) for name in NAMES}
+    assert set(settings) == {"armilu-mt5", "bio-mbert", "bio-mt5", "generator", "tagger", "starter"}
+    paper = [(r.base, r.epochs, r.batch_size, r.max_length) for r in map(settings.get, NAMES[:3])]
+    assert paper == [
+        ("google/mt5-base", 20, 3, 100),
+        ("google-bert/bert-base-multilingual-cased", 50, 100, 100),
+        ("google/mt5-base", 50, 100, 100),
+    ]
+    assert (settings["armilu-mt5"].spelling, settings["generator"].spelling) == ("penman", "compact")
+
+
+def test_batches_cover_every_example_and_are_of_like_length():
+    lengths = [n * 7 % 100 for n in range(100)]
+    batches = [batch for share in epoch_batches(lengths, 10, 2, "seed") for batch in share]
+    assert sorted(n for batch in batches for n in batch) == list(range(100))
+    assert {lengths[batch[-1]] - lengths[batch[0]] for batch in batches} == {9}
+
+
+def test_a_seed_repeats_a_run(train, tmp_path):
+    for out, seed in (("a", 1), ("b", 1), ("c", 2)):
+        assert train("--seed", seed, out=out).status == 0
+    a, b, c = ((tmp_path / out / "model.safetensors").read_bytes() for out in "abc")
+    assert a == b != c
+
+
+def test_the_best_checkpoint_is_kept(train, tmp_path, monkeypatch):
+    from armilu.training import loop
+
+    validate, accuracies, weights = loop.validate, iter([0.2, 0.9, 0.5]), []
+
+    def scripted(learner, *arguments):
+        settings, scores = validate(learner, *arguments)
+        weights.append(learner.network.classifier.weight.detach().clone())
+        return settings, scores | {"turn_accuracy": next(accuracies)}
+
+    monkeypatch.setattr(loop, "validate", scripted)
+    assert train("--max-steps", 6).status == 0
+    kept = load_file(tmp_path / "out" / "model.safetensors")["classifier.weight"]
+    assert [torch.equal(kept, epoch) for epoch in weights] == [False, True, False]
+
+
+def test_a_tracker_gets_loss_and_scores(train, tmp_path):
+    from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+    assert train("--log-with", "tensorboard", "--max-steps", 10).status == 0
+    events = EventAccumulator(str(tmp_path / "out" / "logs" / "armilu")).Reload()
+    assert {"loss", "validation/turn_accuracy"} <= set(events.Tags()["scalars"])
+
+
+@pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
+def test_one_turn_with_no_slot_and_no_validation_trains(cli, train, tmp_path, recipe, base):
+    source = write_log(tmp_path / "source", turn("bye", ("Bye", "none", "none")))
+    cli("build", "--source", source, "--out", tmp_path / "data")
+    assert "the training turns themselves" in train("--data", tmp_path / "data", recipe=recipe, base=base).err
+    assert armilu.load(tmp_path / "out").settings.ontology.top == ["Bye"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--precision", "fp16"], "bf16 or fp32"),
+        (["--batch-size", "0"], "batch_size must be"),
+        (["--recipe", "best"], "no recipe 'best'"),
+        (["--base", "me/missing"], "cannot load the base model me/missing"),
+        (["--kind", "generator"], "needs a T5"),
+        (["--data", "."], "not a dataset"),
+        (["--max-length", "600"], "512 positions"),
+        (["--log-with", "nothing"], "nothing"),
+    ],
+)
+def test_a_mistake_is_refused_before_training(train, tmp_path, options, cause):
+    assert cause in train(*options).refusal
+    assert not (tmp_path / "out").exists()
+
+
+def test_fp16_from_the_launcher_is_refused(train, monkeypatch):
+    monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
+    assert "bf16 or fp32" in train().refusal
+
+
+def test_an_occupied_folder_is_left_alone(train, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "README.md").write_text("mine")
+    assert "already exists" in train().refusal
+    assert (tmp_path / "out" / "README.md").read_text() == "mine"
+
+
+def test_a_nan_loss_stops_the_run_and_pushes_nothing(train, hub, tmp_path, monkeypatch):
+    forward, factors = TaggerLearner.forward, iter([1, 1, torch.nan])
+    monkeypatch.setattr(TaggerLearner, "forward", lambda self, batch: forward(self, batch) * next(factors))
+    assert "not finite at step 3" in train("--push-to-hub", "me/model").refusal
+    assert not hub.repos["model", "me/model"].files
+    assert 0 <= armilu.load(tmp_path / "out").parse("hello").confidence <= 1
+
+
+@pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
+def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base):
+    options = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", tmp_path / "out"]
+    done = launch(ROOT / "tests" / "watched_train.py", tmp_path, *options, "--epochs", 1, "--batch-size", 8)
+    assert done.returncode == 0, done.stderr
+    first, second = (json.loads((tmp_path / f"rank-{rank}.json").read_text()) for rank in range(2))
+    assert first["world_size"] == second["world_size"] == 2
+    assert first["weights"] == second["weights"] != first["initial_weights"]
+    assert first["first_batch"] != second["first_batch"]
+    assert first["validated"] + second["validated"] == [turn.text for turn in open_dataset(data).turns("validation")]
+    record = json.loads((tmp_path / "out" / "training.json").read_text())
+    assert (record["processes"], record["steps"], record["scores"]["turns"]) == (2, 4, 9)
+    alone = cli("evaluate", "--model", tmp_path / "out", "--data", data, "--split", "validation", "--json")
+    assert record["scores"].items() <= json.loads(alone.out).items()
+
+
+def test_an_unwritable_folder_stops_every_process(data, bases, tmp_path):
+    (tmp_path / "file").touch()
+    options = ["--recipe", "tagger", "--base", bases / "bert", "--data", data, "--out", tmp_path / "file" / "out"]
+    done = launch(ROOT / "train.py", *options)
+    assert done.returncode != 0
+    assert "cannot be written" in done.stderr
