@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 
 import datasets
 import pytest
@@ -59,12 +60,25 @@ def test_an_edited_source_gives_new_rows(cli, tmp_path):
 @pytest.mark.parametrize("change", ["notes.txt", "README.md", None])
 def test_a_build_replaces_only_its_own_untouched_files(cli, source, tmp_path, change):
     out = tmp_path / "out"
-    cli("build", "--source", source, "--out", out, *([] if change else ["--name", "another corpus"]))
+    another = shutil.copy(source, tmp_path)
+    assert cli("build", "--source", source if change else another, "--out", out).status == 0
     if change:
         (out / change).write_text("mine")
     before = {path: path.read_bytes() for path in out.iterdir()}
     assert "already exists" in cli("build", "--source", source, "--out", out).refusal
     assert {path: path.read_bytes() for path in out.iterdir()} == before
+
+
+def test_half_an_emoji_does_not_stop_a_build(cli, tmp_path):
+    source = write_log(tmp_path / "source", turn("a \ud83d one", ("H", "Name", "\ud83d", "\ud83d")))
+    assert "1 odd: broken character" in cli("build", "--source", source, "--out", tmp_path / "out").err
+    assert open_dataset(tmp_path / "out").turns("train")[0].text == "a \ufffd one"
+
+
+def test_the_cards_snippet_runs_in_its_folder(data, monkeypatch):
+    monkeypatch.chdir(data)
+    exec(re.search(r"```python\n(.*?)```", (data / "README.md").read_text(), re.S)[1], names := {})
+    assert names["dataset"]["test"].num_rows == 9
 
 
 def test_a_newer_format_is_refused(cli, tmp_path):

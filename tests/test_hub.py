@@ -67,9 +67,15 @@ def test_the_token_is_checked_before_training(train, hub, tmp_path, monkeypatch,
     assert not (tmp_path / "out").exists()
 
 
-def test_a_failed_upload_keeps_the_model_and_says_how_to_send_it(cli, train, hub, tmp_path):
+def test_a_local_mistake_creates_no_repository(train, hub):
+    assert "no such folder" in train("--data", "./missing").refusal
+    assert not hub.repos
+
+
+@pytest.mark.parametrize("options", [[], ["--public"]])
+def test_a_failed_upload_keeps_the_model_and_says_how_to_send_it(cli, train, hub, options):
     hub.refuse_commits = True
-    command = re.search(r"`armilu (push .*)`", train().refusal)[1]
+    command = re.search(r"`armilu (push .*)`", train(*options).refusal)[1]
     hub.refuse_commits = False
     assert cli(*command.split()).status == 0
     assert "model.safetensors" in hub.repos["model", "me/model"].files

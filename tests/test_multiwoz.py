@@ -52,6 +52,7 @@ def test_odd_spans_are_reported_and_their_acts_kept(tmp_path):
     [
         {},
         {"dialog_act": "No Annotation"},
+        {"dialog_act": {"H": []}},
         {"dialog_act": {"H": [["Area"], None]}},
         {"dialog_act": {}, "span_info": [["H", "Area", "west", 0, 0], ["H"], 7]},
         {"dialog_act": {}, "coreference": {"H": [["Day", "same day", "monday", -1, ""]]}},
@@ -77,6 +78,9 @@ def test_split_lists_as_people_save_them(tmp_path):
     (tmp_path / "testListFile.txt").write_bytes(b"\xef\xbb\xbfB.json\r\n\r\n")
     splits = read(tmp_path).splits
     assert {split: [t.dialogue_id for t in turns] for split, turns in splits.items()} == {"train": ["A"], "test": ["B"]}
+    (tmp_path / "valListFile.json").write_text('["A.json"]')
+    with pytest.raises(DataError, match="one name a line"):
+        read(tmp_path)
 
 
 @pytest.mark.parametrize(

@@ -62,11 +62,13 @@ def test_the_end_of_a_long_turn_is_parsed(parser):
     [
         (None, None, "must be a string"),
         (["a", 3], None, "turn 2: text"),
+        ({"text": "a"}, None, "not dict"),
+        (["a"], 5, "1 contexts"),
         ("a", [1], "list of strings"),
         (["a", "b"], ["c", "d"], "2 contexts, each a list"),
         ("a" * 20_001, None, "the limit is 20,000"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_bad_input_is_refused(parser, text, context, cause):
     with pytest.raises(DataError, match=cause):
@@ -77,8 +79,10 @@ def test_only_words_with_a_value_of_their_own_become_canonical():
     def said(words, value, *context):
         return Turn(words, Meaning.from_acts([Act("I", "s", words, value, 0, len(words))]), context)
 
-    turns = [said("One", "1"), said("same day", "monday", "on Monday"), said("noon", "12:00"), said("noon", "13:00")]
-    assert learn_table(turns) == {"s": {"one": "1"}}
+    twice = [said("One", "1"), said("9:00", "09:00"), said("2:15", "14:15"), said("same day", "monday", "on Monday")]
+    disputed = [said("noon", "12:00"), said("noon", "13:00")]
+    once = [said("Ely", "ely"), said("west", "east")]
+    assert learn_table(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00", "ely": "ely"}}
 
 
 def test_a_file_keeps_its_fields_and_order(cli, parser, tmp_path):

@@ -123,6 +123,12 @@ def test_the_command_names_the_line_of_a_bad_reference(cli, tmp_path):
     assert "graphs.jsonl, line 3: malformed" in cli("score", "--predictions", path, "--references", path).refusal
 
 
+def test_the_command_refuses_rows_in_another_order(cli, tmp_path):
+    for name, ids in (("p", "ab"), ("r", "ba")):
+        (tmp_path / name).write_text("".join(json.dumps({"id": n, "penman": "(a / and)"}) + "\n" for n in ids))
+    assert "line 1: id 'a'" in cli("score", "--predictions", tmp_path / "p", "--references", tmp_path / "r").refusal
+
+
 def test_the_metric_loads_from_the_hub_and_its_card_runs(cli, hub):
     assert cli("push", "metric", "me/graph-score").status == 0
     repo = hub.repos["space", "me/graph-score"]

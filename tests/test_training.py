@@ -150,6 +150,10 @@ def test_a_mistake_is_refused_before_training(train, tmp_path, options, cause):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_base_without_the_weights_is_refused(train, trained):
+    assert "no weights for decoder" in train("--base", trained("mt5-tagger"), recipe="generator").refusal
+
+
 def test_fp16_from_the_launcher_is_refused(train, monkeypatch):
     monkeypatch.setenv("ACCELERATE_MIXED_PRECISION", "fp16")
     assert "bf16 or fp32" in train().refusal

@@ -11,6 +11,8 @@ from typing import Any
 
 from armilu.errors import DataError
 
+_SCRATCH = ".armilu-"
+
 
 def bundled(name: str) -> Path:
     """A file from the top of the repository. A wheel carries its copy inside the package."""
@@ -58,9 +60,10 @@ def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
             yield place, row
 
 
-def require_vacant(out: Path) -> None:
-    """Refuse an output folder that already holds something, or that cannot be written."""
-    if out.exists() and (not out.is_dir() or any(out.iterdir())):
+def require_vacant(out: Path, but: str = "") -> None:
+    """Refuse an output folder that already holds something, or that cannot be written. It may hold `but`."""
+    held = (path for path in out.glob("*") if path.name != but and not path.name.startswith(_SCRATCH))
+    if out.is_file() or any(held):
         raise DataError(f"{out} already exists and is not an empty folder; choose another --out or remove it")
     nearest = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
@@ -73,7 +76,7 @@ def staged(target: Path) -> Iterator[Path]:
     target = target.resolve()
     home = target if target.is_dir() else target.parent
     home.mkdir(parents=True, exist_ok=True)
-    scratch = Path(tempfile.mkdtemp(prefix=".armilu-", dir=home))
+    scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=home))
     try:
         draft = scratch / "draft"
         yield draft

@@ -18,6 +18,7 @@ def add_options(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--out", type=Path, metavar="DIR", required=True, help="where to write the dataset")
     parser.add_argument("--name", help="what cards call this data; default: the source's name")
+    parser.add_argument("--credit", metavar="TEXT", help="who made this data and on what terms, for cards")
     add_push(parser)
 
 
@@ -28,9 +29,8 @@ def run(options: Namespace) -> None:
     from armilu.dataset.folder import ODDITIES, write_dataset
 
     files = find_files(options.source)
-    hub = repository(options, "dataset")
     corpus = multiwoz.read(files)
-    corpus.name = options.name or corpus.name
+    corpus.name, corpus.credit = options.name or corpus.name, options.credit or corpus.credit
     write_dataset(corpus, options.out)
     for split, turns in corpus.splits.items():
         published = corpus.published_sizes.get(split)
@@ -41,6 +41,6 @@ def run(options: Namespace) -> None:
         print(f"{count:,} odd: {kind}", file=sys.stderr)
     if corpus.oddities:
         print(f"{options.out / ODDITIES} gives the place of each.", file=sys.stderr)
-    if hub:
+    if hub := repository(options, "dataset"):
         hub.push_folder(options.out)
         print(hub.url)

@@ -35,7 +35,7 @@ def add_push(parser: ArgumentParser) -> None:
 
 
 def repository(options: Namespace, repo_type: str) -> "Repository | None":
-    """The repository of `--push-to-hub`, checked before the work starts."""
+    """The repository of `--push-to-hub`, created if need be and checked."""
     if not options.push_to_hub:
         return None
     from armilu.hub.push import Repository

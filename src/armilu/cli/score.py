@@ -20,15 +20,18 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Print the scores."""
-    predictions, references = dict(_graphs(options.predictions)), dict(_graphs(options.references))
+    predictions, references = list(_rows(options.predictions)), list(_rows(options.references))
+    for (place, prediction), (_, reference) in zip(predictions, references, strict=False):
+        if "id" in prediction and "id" in reference and str(prediction["id"]) != str(reference["id"]):
+            raise DataError(f"{place}: id {prediction['id']!r} meets reference {reference['id']!r}; sort both alike")
     try:
-        print_scores(score(predictions.values(), references.values()), options)
+        print_scores(score(*([row["penman"] for _, row in rows] for rows in (predictions, references))), options)
     except MalformedReferenceError as error:
-        raise DataError(f"{list(references)[error.row - 1]}: malformed graph at its {error.fault}") from None
+        raise DataError(f"{references[error.row - 1][0]}: malformed graph at its {error.fault}") from None
 
 
-def _graphs(path: Path) -> Iterator[tuple[str, Any]]:
+def _rows(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
     for place, row in read_json_lines(path):
         if "penman" not in row:
             raise DataError(f"{place}: there is no `penman`")
-        yield place, row["penman"]
+        yield place, row

@@ -6,7 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from armilu.cli.options import add_precision, add_push, repository
+from armilu.errors import ModelError
+from armilu.files import require_vacant
 from armilu.training.recipe import NAMES, Recipe, load_recipe
+
+_LOGS = "logs"
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -34,12 +38,22 @@ def run(options: Namespace) -> None:
     overrides = {setting.name: getattr(options, setting.name) for setting in fields(Recipe) if setting.name in options}
     recipe = load_recipe(options.recipe, **overrides)
 
+    from armilu.dataset.folder import open_dataset
+
+    require_vacant(options.out, but=_LOGS)
+    dataset = open_dataset(options.data)
+
+    from torch import OutOfMemoryError
+
     from armilu.training.run import start_accelerator, train
 
-    accelerator = start_accelerator(options.precision, options.log_with, options.out / "logs")
+    accelerator = start_accelerator(options.precision, options.log_with, options.out / _LOGS)
     main = accelerator.is_main_process
     hub = repository(options, "model") if main else None
-    train(recipe, options.recipe, options.data, options.out, accelerator)
+    try:
+        train(recipe, options.recipe, dataset, options.out, accelerator)
+    except OutOfMemoryError:
+        raise ModelError("the GPU ran out of memory; lower --batch-size or choose a smaller --base") from None
     if hub:
         hub.push_folder(options.out)
     if main:

@@ -1,6 +1,7 @@
 """What a reader returns."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from armilu.notation import Turn
@@ -23,6 +24,7 @@ class Corpus:
 
     name: str
     credit: str
+    source: Path
     splits: dict[str, list[Turn]] = field(default_factory=dict)
     oddities: list[Oddity] = field(default_factory=list)
     published_sizes: dict[str, int] = field(default_factory=dict)

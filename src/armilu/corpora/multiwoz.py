@@ -1,6 +1,7 @@
 """Read MultiWOZ 2.3, and any corpus in its layout."""
 
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -20,23 +21,26 @@ _CREDIT = (
     "MultiWOZ was collected and labelled by Budzianowski et al. (2018), corrected by Eric et al. (2020) and "
     "Zhu et al. (2020), and given its 2.3 acts and coreferences by Han et al. (2020). Their terms apply."
 )
+_UNKNOWN_CREDIT = (
+    "The source has MultiWOZ's layout but is not the 2.3 release. If its dialogues are from MultiWOZ, they were "
+    "collected and labelled by Budzianowski et al. (2018) and later correctors, whose terms apply."
+)
 _PAPER_SIZES = {"train": 56_775, "test": 7_372}
 #: In the official validation list but not in the pinned one, because it has no acts.
 _UNLABELLED = "PMUL4707"
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 def read(files: Files) -> Corpus:
     """Every user turn. A dialogue is in the split whose list names it, and otherwise in train."""
     if files.official:
-        corpus = Corpus("MultiWOZ 2.3", _CREDIT, published_sizes=_PAPER_SIZES)
+        corpus = Corpus("MultiWOZ 2.3", _CREDIT, files.data, published_sizes=_PAPER_SIZES)
     else:
-        corpus = Corpus(files.data.name, f"The source is in the MultiWOZ 2.3 layout. {_CREDIT}")
-    split_of = {
-        name.removesuffix(".json"): split for split, path in files.lists.items() for name in read_text(path).split()
-    }
+        corpus = Corpus(_name_of(files.data), _UNKNOWN_CREDIT, files.data)
+    dialogues = {key.removesuffix(".json"): dialogue for key, dialogue in _dialogues(files.data).items()}
+    split_of = {name: split for split, path in files.lists.items() for name in _listed(path, dialogues)}
     splits: dict[str, list[Turn]] = {split: [] for split in SPLITS}
-    for key, dialogue in _dialogues(files.data).items():
-        name = key.removesuffix(".json")
+    for name, dialogue in dialogues.items():
         if name == _UNLABELLED and name not in split_of:
             corpus.oddities.append(Oddity("unlabelled dialogue, left out", name, None, ""))
         else:
@@ -48,11 +52,26 @@ def read(files: Files) -> Corpus:
     return corpus
 
 
+def _name_of(data: Path) -> str:
+    return data.resolve().parent.name if data.name == "data.json" else data.stem
+
+
+def _listed(path: Path, dialogues: dict[str, Any]) -> list[str]:
+    names = [name.removesuffix(".json") for name in read_text(path).split()]
+    if names and dialogues.keys().isdisjoint(names):
+        raise DataError(f"{path}: it names no dialogue of the source; write one name a line, or move the file away")
+    return names
+
+
 def _turns(name: str, dialogue: Any, oddities: list[Oddity]) -> Iterator[Turn]:
     log = dialogue.get("log") if isinstance(dialogue, dict) else None
     if not isinstance(log, list) or not all(isinstance(t, dict) and isinstance(t.get("text"), str) for t in log):
         oddities.append(Oddity("dialogue without text, left out", name, None, ""))
         return
+    # Half of a cut emoji is valid JSON, but Parquet cannot hold it.
+    if _SURROGATE.search(written := json.dumps(log, ensure_ascii=False)):
+        oddities.append(Oddity("broken character, replaced by U+FFFD", name, None, ""))
+        log = json.loads(_SURROGATE.sub("\ufffd", written))
     texts = tuple(turn["text"] for turn in log)
     for number in range(0, len(log), 2):
         annotation = {key: value for key, value in log[number].items() if key != "text"}

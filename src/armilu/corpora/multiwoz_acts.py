@@ -15,7 +15,7 @@ Notes = list[tuple[str, Any]]
 def read_meaning(text: str, annotation: Mapping[str, Any]) -> tuple[Meaning, Notes]:
     """An act with a usable span takes the span's words. Any other act keeps its value as a constant."""
     notes: Notes = []
-    if "dialog_act" not in annotation:
+    if annotation.get("dialog_act") is None:
         notes.append(("turn without annotation, kept with no acts", None))
     listed = [entry[:3] for entry in _entries(annotation, "dialog_act", 2, notes)]
     acts = list(_spans(text, annotation.get("span_info") or [], listed, notes))
@@ -34,7 +34,7 @@ def _entries(annotation: Mapping[str, Any], key: str, size: int, notes: Notes) -
         notes.append((f"unreadable {key}, left out", table))
         return
     for intent, entries in table.items():
-        for entry in entries if isinstance(entries, list) else [entries]:
+        for entry in entries if entries and isinstance(entries, list) else [entries]:
             match entry:
                 case [*fields] if len(fields) >= size and all(isinstance(f, str | int) for f in fields[:size]):
                     yield intent, *map(str, fields[:size])

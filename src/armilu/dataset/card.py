@@ -7,7 +7,7 @@ from armilu.dataset.rows import CONFIGS
 from armilu.hub.cards import fill
 
 
-def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, name: str) -> str:
+def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str) -> str:
     """Fill the card. The content's digest is in each config so that no cache outlives a rebuild."""
     from datasets import DatasetInfo, Features
 
@@ -31,4 +31,4 @@ def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, 
         ],
     }
     oddities = Counter(oddity.kind for oddity in corpus.oddities)
-    return fill("dataset_script/dataset_card.md", header, corpus=corpus, configs=CONFIGS, oddities=oddities, name=name)
+    return fill("dataset_script/dataset_card.md", header, corpus=corpus, configs=CONFIGS, oddities=oddities)

@@ -55,12 +55,16 @@ def open_dataset(name: str | Path) -> Built:
         raise DataError(f"{name} is not a dataset from `armilu build`: it has no {MANIFEST}")
     manifest = read_json(folder / MANIFEST)
     check_version(manifest, FORMAT_VERSION, folder / MANIFEST)
-    return Built(folder, manifest["name"], manifest["sizes"], manifest["credit"])
+    try:
+        return Built(folder, manifest["name"], manifest["sizes"], manifest["credit"])
+    except KeyError as error:
+        raise DataError(f"{folder / MANIFEST}: it has no {error}; build the dataset again") from None
 
 
 def write_dataset(corpus: Corpus, out: Path) -> None:
     """Write every config of a corpus. `out` must be empty, or an untouched build of the same source."""
-    earlier = _earlier_build(out, corpus.name)
+    source = hashlib.sha256(bytes(corpus.source.resolve())).hexdigest()[:16]
+    earlier = _earlier_build(out, source)
     with staged(out) as draft:
         draft.mkdir()
         files = {name: {split: _file_name(name, split) for split in corpus.splits} for name in CONFIGS}
@@ -71,13 +75,14 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
                         rows = [config.row(turn) for turn in turns[start : start + _ROWS_PER_GROUP]]
                         writer.write_table(pa.Table.from_pylist(rows, config.schema))
         digest = hashlib.sha256(str(_digests(draft)).encode()).hexdigest()[:16]
-        card = dataset_card(corpus, files, digest, out.resolve().name)
+        card = dataset_card(corpus, files, digest)
         (draft / "README.md").write_text(card, encoding="utf-8")
         write_json(draft / ODDITIES, [oddity._asdict() for oddity in corpus.oddities])
         manifest: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
             "name": corpus.name,
             "credit": corpus.credit,
+            "source": source,
             "sizes": {split: len(turns) for split, turns in corpus.splits.items()},
             "files": _digests(draft),
         }
@@ -86,11 +91,11 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
         (out / stale).unlink()
 
 
-def _earlier_build(out: Path, name: str) -> set[str]:
+def _earlier_build(out: Path, source: str) -> set[str]:
     """The files that this build may replace."""
     if (out / MANIFEST).is_file():
         manifest = read_json(out / MANIFEST)
-        if isinstance(manifest, dict) and (manifest.get("name"), manifest.get("files")) == (name, _digests(out)):
+        if isinstance(manifest, dict) and (manifest.get("source"), manifest.get("files")) == (source, _digests(out)):
             return set(manifest["files"])
     require_vacant(out)
     return set()

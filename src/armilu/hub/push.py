@@ -27,7 +27,7 @@ class Repository:
     """A repository that exists and that the user's token may write to. A new one is private by default."""
 
     def __init__(self, name: str, repo_type: str, public: bool = False) -> None:
-        self.api, self.repo_type = HfApi(), repo_type
+        self.api, self.repo_type, self.public = HfApi(), repo_type, public
         if not get_token():
             raise HubError(f"cannot push to {name}: there is no Hub token; run `hf auth login` or set HF_TOKEN")
         with _asking(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
@@ -48,8 +48,8 @@ class Repository:
         files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
         if (folder / "README.md").is_file():
             files["README.md"] = self._card(folder / "README.md")
-        again = f"{folder} is kept; send it with `armilu push {shlex.quote(str(folder))} {self.name}`"
-        with _asking(f"the upload to {self.name} failed", again):
+        again = shlex.join(["armilu", "push", str(folder), self.name, *["--public"] * self.public])
+        with _asking(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{again}`"):
             # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
             there = self.api.list_repo_files(self.name, repo_type=self.repo_type)
             self._commit(
@@ -68,8 +68,7 @@ class Repository:
             self._commit(files, [])
 
     def _card(self, path: Path) -> bytes:
-        call = r'\b(armilu\.load|load_dataset|evaluate\.load)\("(?:[^"\\]|\\.)*"'
-        return re.sub(call, lambda match: f'{match[1]}("{self.name}"', read_text(path), count=1).encode()
+        return re.sub(r'(?<=\(")\.(/metric_script)?(?=")', self.name, read_text(path)).encode()
 
     def _commit(self, files: dict[str, Path | bytes], stale: list[str]) -> None:
         operations: list[CommitOperation] = [

@@ -1,5 +1,6 @@
 """The table from a value's words to the value that a database has: `moderately` to `moderate`."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
@@ -13,7 +14,7 @@ _AGREEMENT = 0.75
 
 
 def learn_table(turns: Iterable[Turn]) -> Table:
-    """Keep the words whose value is a property of the words, and not of the dialogue.
+    """Keep the words whose value is a property of the words, and not of the dialogue or of a slip in the labels.
 
     `same day` gets no entry: its value changes from dialogue to dialogue, and was always said earlier.
     """
@@ -28,12 +29,19 @@ def learn_table(turns: Iterable[Turn]) -> Table:
             if value in key[1] or not any(value in fold(said) for said in turn.context):
                 independent.add((key, value))
     table: Table = {}
-    for key, values in sorted(seen.items()):
+    for (slot, words), values in sorted(seen.items()):
         best = values.most_common(1)[0][0]
         agreeing = sum(count for value, count in values.items() if fold(value) == fold(best))
-        if (key, fold(best)) in independent and agreeing >= _AGREEMENT * values.total():
-            table.setdefault(key[0], {})[key[1]] = best
+        sure = agreeing >= max(_AGREEMENT * values.total(), 1 if fold(best) == words else 2)
+        if sure and ((slot, words), fold(best)) in independent and _keeps_numbers(words, best):
+            table.setdefault(slot, {})[words] = best
     return table
+
+
+def _keeps_numbers(words: str, value: str) -> bool:
+    """`9:00` may become `09:00`. Whether `2:15` is `14:15` depends on more than its words."""
+    before, after = (re.findall(r"0*(\d+)", text) for text in (words, value))
+    return not before or before == after
 
 
 def with_canonical(meaning: Meaning, table: Table) -> Meaning:

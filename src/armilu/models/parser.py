@@ -1,6 +1,6 @@
 """Text in, graphs out."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any, overload
@@ -60,10 +60,10 @@ class Parser:
 
         A context is the earlier turns, oldest first. The last one is the system's.
         """
-        if isinstance(text, str | bytes) or not isinstance(text, Iterable):
+        if isinstance(text, str | bytes | Mapping) or not isinstance(text, Iterable):
             return self._parse([checked(text, context)])[0]
         texts = list(text)
-        contexts = [None] * len(texts) if context is None else list(context)
+        contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
         if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
             raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
         turns = [checked(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
@@ -91,7 +91,9 @@ def checked(text: object, context: object, place: str = "") -> tuple[str, list[s
         raise DataError(f"{place}text must be a string, not {type(text).__name__}")
     if context is None or isinstance(context, str):
         context = [context] if context else []
-    earlier: list[Any] = list(context) if isinstance(context, Iterable) and not isinstance(context, dict) else [context]
+    earlier: list[Any] = (
+        list(context) if isinstance(context, Iterable) and not isinstance(context, Mapping) else [context]
+    )
     if not all(isinstance(said, str) for said in earlier):
         raise DataError(f"{place}context must be a list of strings")
     if (longest := max(map(len, [text, *earlier]))) > MAX_TURN_CHARACTERS:

@@ -40,9 +40,17 @@ def load_base(recipe: Recipe, **changes: object) -> Network:
         if recipe.kind == "generator" and config.model_type not in _T5_FAMILY:
             raise ModelError(f"a generator needs a T5 or mT5, not {config.model_type}")
         config.update({key: recipe.dropout for key in config.to_dict() if "dropout" in key} | changes)
-        network = getattr(transformers, AUTO_CLASSES[recipe.kind]).from_pretrained(
-            recipe.base, config=config, dtype=torch.float32, ignore_mismatched_sizes=True, trust_remote_code=False
+        network, found = getattr(transformers, AUTO_CLASSES[recipe.kind]).from_pretrained(
+            recipe.base,
+            config=config,
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+            trust_remote_code=False,
+            output_loading_info=True,
         )
+        unread = {*found["missing_keys"], *(name for name, *_ in found["mismatched_keys"])}
+        if random := [name for name in unread if not name.startswith("classifier.")]:
+            raise ModelError(f"it has no weights for {min(random)} and {len(random) - 1} more")
     if recipe.max_length > (positions := getattr(config, "max_position_embeddings", recipe.max_length + 2)) - 2:
         raise ModelError(f"{recipe.base} has {positions} positions; lower --max-length to {positions - 2}")
     return network

@@ -1,5 +1,6 @@
 """What the loop trains: a network with its examples, its loss and its way to disk."""
 
+import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,7 +14,7 @@ from armilu.models.canonical import learn_table
 from armilu.models.inputs import SYSTEM, USER, Input
 from armilu.models.networks import Network, quietly
 from armilu.models.parser import Parser
-from armilu.models.settings import Settings
+from armilu.models.settings import SETTINGS, Settings
 from armilu.notation import Meaning, Turn
 from armilu.training.base import add_tokens, load_tokenizer
 from armilu.training.recipe import Recipe
@@ -81,3 +82,5 @@ class Learner(nn.Module, ABC):
             self.network.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
         settings.save(folder)
+        for weights in folder.glob("*.safetensors"):  # safetensors ignores the umask, so no one else could read them.
+            shutil.copymode(folder / SETTINGS, weights)

@@ -13,14 +13,12 @@ class TrainedRows(nn.Module):
     learnt in units of `scale`.
     """
 
-    ids: Tensor
-    initial: Tensor
-
     def __init__(self, matrix: nn.Parameter, ids: Iterable[int], scale: float = 1.0) -> None:
         super().__init__()
         self.matrix, self.scale = matrix.requires_grad_(False), scale
-        self.register_buffer("ids", torch.tensor(sorted(set(ids))), persistent=False)
-        self.register_buffer("initial", matrix[self.ids], persistent=False)
+        # Not buffers, which distributed training would send round at every step.
+        self.ids = nn.Parameter(torch.tensor(sorted(set(ids))), requires_grad=False)
+        self.initial = nn.Parameter(matrix[self.ids], requires_grad=False)
         self.change = nn.Parameter(torch.zeros_like(self.initial))
 
     def forward(self, ids: Tensor, rows: Tensor) -> Tensor:

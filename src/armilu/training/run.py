@@ -9,12 +9,12 @@ from pathlib import Path
 
 import torch
 from accelerate import Accelerator, PartialState
-from accelerate.utils import DistributedDataParallelKwargs, set_seed
+from accelerate.utils import set_seed
 from tqdm import tqdm
 
-from armilu.dataset.folder import open_dataset
+from armilu.dataset.folder import Built
 from armilu.errors import ModelError, reason
-from armilu.files import require_vacant, staged
+from armilu.files import staged
 from armilu.hub.model_card import Record, write_card
 from armilu.models.hardware import choose_dtype
 from armilu.notation import Turn
@@ -39,7 +39,6 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
             mixed_precision="bf16" if dtype == torch.bfloat16 else "no",
             log_with=list(log_with) or None,
             project_dir=logs,
-            kwargs_handlers=[DistributedDataParallelKwargs(broadcast_buffers=False)],
         )
     except ValueError as error:
         raise ModelError(reason(error)) from None
@@ -58,16 +57,13 @@ def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner:
     return CompactLearner(recipe, turns) if recipe.spelling == "compact" else PenmanLearner(recipe, turns)
 
 
-def train(recipe: Recipe, recipe_name: str, data: str | Path, out: Path, accelerator: Accelerator) -> Learner:
+def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerator: Accelerator) -> Learner:
     """Train a model. After each epoch, `out` holds the checkpoint that has done best on validation."""
 
     def say(line: str) -> None:
         if accelerator.is_main_process:
             tqdm.write(line, file=sys.stderr)
 
-    if accelerator.is_main_process:
-        require_vacant(out)
-    dataset = open_dataset(data)
     training, validation, validated_on = training_and_validation(dataset, recipe.seed)
     learner = make_learner(recipe, training)
     set_seed(recipe.seed, device_specific=True)

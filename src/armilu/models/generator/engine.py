@@ -12,7 +12,7 @@ from torch.nn import functional
 
 from armilu.models.networks import Network, mask_of, padded
 
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 65_536}
+_BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}
 
 
 class _Projection:
