@@ -3,11 +3,15 @@ import random
 import re
 
 import pytest
-from test_penman import TABLE
+from hypothesis import given
+from hypothesis import strategies as st
+from test_penman import TABLE, meanings
 
 import armilu
-from armilu import Bio, DataError, from_bio, score
+from armilu import Bio, DataError, GraphError, from_bio, score
 from armilu.files import bundled
+from armilu.notation.meaning import fold
+from armilu.scoring.flatten import flatten
 
 
 def write_graphs(path, graphs):
@@ -27,6 +31,24 @@ def write_graphs(path, graphs):
 )
 def test_what_comparison_ignores(prediction, reference):
     assert score([prediction], [reference])["turn_accuracy"] == 1
+
+
+@given(meanings, st.sampled_from([None, 2]))
+def test_a_graph_flattens_to_its_acts(meaning, indent):
+    acts = {tuple("none" if part is None else fold(part) for part in act[:3]) for act in meaning.acts()}
+    assert flatten(armilu.dumps(meaning, indent))[2] == acts
+
+
+@given(st.sampled_from(TABLE), st.integers(0, 100), st.integers(0, 8), st.text('()/:"# {}\\%0ah', max_size=4))
+def test_malformed_means_what_the_reader_refuses(graph, at, cut, inserted):
+    graph = graph[:at] + inserted + graph[at + cut :]
+    try:
+        meaning = armilu.loads(graph)
+    except GraphError as error:
+        with pytest.raises(GraphError, match=re.escape(str(error))):
+            flatten(graph)
+    else:
+        assert flatten(graph) == flatten(meaning)
 
 
 def test_four_of_ten_slots():

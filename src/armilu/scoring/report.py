@@ -1,12 +1,19 @@
 """Scores as a table for people."""
 
-from armilu.scoring.result import LEVELS, Scores
+from armilu.scoring.result import Scores
+
+_TITLES = {
+    "intent": "intent",
+    "slot": "(slot, value)",
+    "intent_slot": "intent(slot, value)",
+    "coreference": "coreference",
+}
 
 
 def report(scores: Scores) -> str:
     """The scores in percent. A level that no reference has, such as coreference, is left out."""
     lines = [f"{'':<20}{'F1':>7}{'precision':>11}{'recall':>8}{'support':>9}"]
-    for level, title in LEVELS.items():
+    for level, title in _TITLES.items():
         if support := scores[f"{level}_support"]:
             f1, precision, recall = (100 * scores[f"{level}_{key}"] for key in ("f1", "precision", "recall"))
             lines.append(f"{title:<20}{f1:>7.1f}{precision:>11.1f}{recall:>8.1f}{support:>9,}")

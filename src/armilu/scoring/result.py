@@ -1,22 +1,17 @@
 """Sum the table of counts into scores."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
 from armilu.errors import DataError
-from armilu.scoring.counts import Graph, count_turns
+from armilu.scoring.counts import COLUMNS, LEVELS, count_turns
+from armilu.scoring.flatten import Graph
 from armilu.scoring.intervals import wilson
 from armilu.version import __version__
 
 Scores = dict[str, Any]
 
-#: The sets over which F1 is taken, with the names that tables give them.
-LEVELS = {
-    "intent": "intent",
-    "slot": "(slot, value)",
-    "intent_slot": "intent(slot, value)",
-    "coreference": "coreference",
-}
 SIGNATURE = f"case:folded|unicode:nfkc|space:ignored|repeats:ignored|interval:wilson95|version:{__version__}"
 
 
@@ -30,19 +25,20 @@ def score(predictions: Iterable[Graph | None], references: Iterable[Graph]) -> S
     table = count_turns(predictions, references)
     if not table:
         raise DataError("there are no turns to score")
+    rows = Counter(table)
+    total = {name: sum(row[n] * count for row, count in rows.items()) for n, name in enumerate(COLUMNS)}
     scores: Scores = {}
     for level in LEVELS:
-        right, predicted, support = map(sum, zip(*(getattr(row, level) for row in table), strict=True))
+        right, predicted, support = (total[f"{level}_{side}"] for side in ("right", "predicted", "support"))
         scores[f"{level}_f1"] = _share(2 * right, predicted + support)
         scores[f"{level}_precision"] = _share(right, predicted)
         scores[f"{level}_recall"] = _share(right, support)
         scores[f"{level}_support"] = support
-    exact = sum(row.exact for row in table)
     return scores | {
-        "turn_accuracy": exact / len(table),
-        "turn_accuracy_interval": wilson(exact, len(table)),
+        "turn_accuracy": total["exact"] / len(table),
+        "turn_accuracy_interval": wilson(total["exact"], len(table)),
         "turns": len(table),
-        "malformed": sum(row.malformed for row in table),
+        "malformed": total["malformed"],
         "signature": SIGNATURE,
     }
 

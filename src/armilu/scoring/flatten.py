@@ -1,0 +1,97 @@
+"""A graph as the sets that scores compare.
+
+A corpus has few shapes of graph and many values. So each shape is read once, with numbered blanks for its values, and
+each graph only fills in the blanks of its shape.
+"""
+
+import re
+from collections.abc import Iterable, Set
+from functools import lru_cache
+from typing import NamedTuple
+
+from armilu.errors import GraphError
+from armilu.notation.escape import unescape_value
+from armilu.notation.meaning import NO_SLOT, Frame, Meaning, Words, fold
+from armilu.notation.reader import MAX_CHARACTERS, loads
+from armilu.notation.writer import dumps
+
+Graph = str | Meaning
+Triple = tuple[str, str, str]
+#: Intents, (slot, value) pairs, triples, `:ref` triples, and the whole structure.
+Sets = tuple[Set[str], Set[tuple[str, str]], Set[Triple], Set[Triple], Set[object]]
+
+#: Without these, a graph's values are exactly the text between its quotes.
+_SPECIAL = re.compile(r"[\\#%\n]")
+_NONE: frozenset[Triple] = frozenset()
+
+
+class _Shape(NamedTuple):
+    """A flattened graph whose values are format strings. `tree` keeps inner frames inside their slots."""
+
+    intents: frozenset[str]
+    triples: list[Triple]
+    links: list[Triple]
+    tree: "_Tree | None"
+
+
+_Tree = list[tuple[str, str, "str | _Tree"]]
+
+
+def flatten(graph: Graph | None) -> Sets:
+    """The sets of a graph, without all that comparison ignores."""
+    if isinstance(graph, str):
+        plain = len(graph) <= MAX_CHARACTERS and not _SPECIAL.search(graph)
+        text = graph if plain else dumps(loads(graph))
+    elif isinstance(graph, Meaning):
+        plain, text = False, dumps(graph)
+    else:
+        raise GraphError(f"expected a graph's text, found {type(graph).__name__}", 1, 1)
+    parts = text.split('"')
+    try:
+        intents, blanks, links, tree = _shape('"'.join(parts[::2]), len(parts) // 2)
+    except GraphError:
+        loads(text)  # The same fault, at its place in the real text.
+        raise
+    values = parts[1::2] if plain else [unescape_value(value) for value in parts[1::2]]
+    pairs, triples = set(), set()
+    for intent, slot, blank in blanks:
+        pairs.add((slot, value := fold(blank.format(*values))))
+        triples.add((intent, slot, value))
+    filled = {(intent, slot, fold(blank.format(*values))) for intent, slot, blank in links} if links else _NONE
+    return intents, pairs, triples, filled, _structure(tree, values) if tree else triples
+
+
+@lru_cache(maxsize=20_000)
+def _shape(outline: str, size: int) -> _Shape:
+    """`outline` is a graph in which one quote stands for each of its `size` quoted values."""
+    first, *rest = outline.split('"')
+    unclosed = '"' * (size - len(rest))
+    meaning = loads(first + "".join(f'"{{{n}}}"{text}' for n, text in enumerate(rest)) + unclosed)
+    triples, links, nested = [], [], False
+    for frame in meaning.walk():
+        for slot in frame.slots or (NO_SLOT,):
+            key, value = (fold(frame.intent), fold(slot.name)), slot.value
+            nested |= isinstance(value, Frame)
+            triples.append((*key, _literal(value.intent) if isinstance(value, Frame) else str(value)))
+            if isinstance(value, Words) and value.ref is not None:
+                links.append((*key, str(value.ref)))
+    return _Shape(frozenset(triple[0] for triple in triples), triples, links, _tree(meaning.frames) if nested else None)
+
+
+def _literal(text: str) -> str:
+    return text.replace("{", "{{").replace("}", "}}")
+
+
+def _tree(frames: Iterable[Frame]) -> _Tree:
+    return [
+        (fold(frame.intent), fold(slot.name), _tree([slot.value]) if isinstance(slot.value, Frame) else str(slot.value))
+        for frame in frames
+        for slot in frame.slots or (NO_SLOT,)
+    ]
+
+
+def _structure(tree: _Tree, values: list[str]) -> frozenset[object]:
+    return frozenset(
+        (intent, slot, fold(value.format(*values)) if isinstance(value, str) else _structure(value, values))
+        for intent, slot, value in tree
+    )
