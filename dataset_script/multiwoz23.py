@@ -1,6 +1,6 @@
 """MultiWOZ 2.3 for `datasets`, with the configs `armilu`, `bio` and `raw`.
 
-`armilu.load_dataset(config)` runs this builder on any version of `datasets`.
+`datasets` 4 and later do not run scripts, so `armilu.load_dataset(config)` runs this builder.
 """
 
 import hashlib

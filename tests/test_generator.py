@@ -1,4 +1,7 @@
 import random
+import re
+import subprocess
+import sys
 from functools import cache
 
 import pytest
@@ -85,11 +88,11 @@ def test_an_untrained_model_writes_good_graphs(bases, spelling):
         assert 0 <= parse.confidence <= 1
 
 
-@pytest.mark.parametrize("base", ["t5", "mt5"])
+@pytest.mark.parametrize("base", ["t5", "t5-untied", "mt5"])
 def test_the_engine_computes_what_the_stock_network_does(bases, base):
     network = transformers.AutoModelForSeq2SeqLM.from_pretrained(bases / base).eval()
-    inputs, output, allowed = [[5, 6, 7, 8, 1], [9, 1], [7] * 40], [0, *range(20, 60)], [3, 30, 11]
-    decoding, rows = T5Engine(network, torch.float32).start(inputs), [0, 1, 2]
+    inputs, output, allowed = [[5, 6, 7, 8, 1], [9, 1], [7, 8, 9] * 50], [0, *range(20, 60)], [3, 30, 11]
+    decoding, rows = T5Engine.load(bases / base, network.device, torch.float32).start(inputs), [0, 1, 2]
     for step in range(1, len(output)):
         for row, token, probability in zip(rows, *decoding.choose([allowed] * len(rows)), strict=True):
             logits = network(torch.tensor([inputs[row]]), decoder_input_ids=torch.tensor([output[:step]])).logits
@@ -98,6 +101,31 @@ def test_the_engine_computes_what_the_stock_network_does(bases, base):
         kept = list(range(step in (5, 20), len(rows)))
         rows = [rows[n] for n in kept]
         decoding.advance(kept, [output[step]] * len(rows))
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_batch_gives_what_each_turn_gives_alone(bases, spelling):
+    parser, texts = untrained(bases / "mt5", spelling), [turn.text for turn in TURNS] * 3
+    alone = [parser.parse(text, CONTEXT).penman for text in texts[: len(TURNS)]]
+    assert len(set(alone)) > 1
+    assert [parse.penman for parse in parser.parse(texts, [CONTEXT] * len(texts))] == alone * 3
+
+
+def test_a_generator_parses_without_transformers(trained):
+    command = [
+        sys.executable,
+        "-X",
+        "importtime",
+        "-m",
+        "armilu",
+        "parse",
+        "Thank you!",
+        "--model",
+        trained("t5-compact"),
+    ]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert done.stdout.startswith("(")
+    assert not re.search(r"\| +transformers$", done.stderr, re.M)
 
 
 def test_stock_generate_writes_a_readable_graph(trained):

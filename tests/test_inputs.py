@@ -6,15 +6,15 @@ from armilu.models.text import normalise, split_words
 
 
 def words(text):
-    return [normalise(text[start:end], lowercase=False) for start, end in split_words(text)]
+    return [normalise(text[start:end]) for start, end in split_words(text)]
 
 
 @pytest.fixture
 def writer(bases):
-    def make(max_length=100, base="bert"):
+    def make(max_length=100, base="bert", lowercase=False):
         tokenizer = Tokenizer.from_file(str(bases / base / "tokenizer.json"))
         tokenizer.add_tokens([USER, SYSTEM])
-        return InputWriter(tokenizer, 2, max_length, lowercase=False, distinct=False)
+        return InputWriter(tokenizer, 2, max_length, lowercase, distinct=False)
 
     return make
 
@@ -40,6 +40,11 @@ def test_the_turn_follows_its_two_latest_turns(writer):
     (source,) = (bert := writer()).write("cheap hotel", ["west", "north", "monday ?"])
     assert shown(bert, source) == "[CLS] [USER] north [SYSTEM] monday ? [USER] cheap hotel [SEP]"
     assert (source.word_positions(), source.summary) == ([7, 8], 0)
+
+
+def test_hidden_case_gives_the_form_that_the_tokenizer_knows(writer):
+    bert = writer(lowercase=True)
+    assert {shown(bert, bert.write(text)[0]) for text in ("THANK YOU", "thank you")} == {"[CLS] [USER] Thank you [SEP]"}
 
 
 def test_the_oldest_context_is_dropped_first(writer):

@@ -1,11 +1,14 @@
+import io
 import json
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
 import armilu
 from armilu import Act, DataError, Meaning
+from armilu.cli import main
 from armilu.models.canonical import learn_table
 from armilu.models.loading import STARTER
 from armilu.notation import Turn
@@ -92,6 +95,29 @@ def test_a_file_keeps_its_fields_and_order(cli, parser, tmp_path):
     assert list(lines[0]) == ["id", "text", "penman", "confidence", "acts"]
     assert lines[0]["penman"] == GRAPH
     assert lines[1] == parser.parse(**rows[1]).to_dict()
+
+
+def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    (path := tmp_path / "turns.jsonl").write_text(
+        "".join(json.dumps({"text": "hi " * n}) + "\n" for n in range(10, 0, -1))
+    )
+    parse, printed_before = armilu.Parser.parse, []
+
+    def watched(self, *arguments):
+        printed_before.append(sys.stdout.getvalue().count("\n"))
+        return parse(self, *arguments)
+
+    monkeypatch.setattr("armilu.models.parser.CHUNK", 4)
+    monkeypatch.setattr(armilu.Parser, "parse", watched)
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(Terminal()) as err:
+        assert main(["parse", "--input", str(path)]) == 0
+    assert printed_before == [0, 4, 8]
+    assert [json.loads(line)["text"].count("hi") for line in out.getvalue().splitlines()] == list(range(10, 0, -1))
+    assert "10/10" in err.getvalue()
 
 
 @pytest.mark.parametrize(

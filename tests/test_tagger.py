@@ -2,11 +2,15 @@ import json
 
 import numpy as np
 import pytest
+from conftest import KINDS
 
 import armilu
 from armilu import loads, locate
+from armilu.dataset.folder import open_dataset
+from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
 from armilu.models.tagger.outputs import Outputs
+from armilu.models.tagger.torch_engine import features
 
 
 def decode(text, graphs, chosen, threshold=0.5):
@@ -53,6 +57,23 @@ def test_an_export_parses_as_its_checkpoint_does(cli, trained, data, tmp_path, k
     assert before == after
     assert "int8 ONNX" in (tmp_path / "int8" / "README.md").read_text()
     assert b"site-packages" not in (tmp_path / "int8" / "model.onnx").read_bytes()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_bf16_gives_the_graphs_of_fp32(trained, data, kind):
+    turns = open_dataset(data).turns("validation")
+    texts, contexts = [turn.text for turn in turns], [turn.context for turn in turns]
+    fast, exact = (armilu.load(trained(kind), precision=name).parse(texts, contexts) for name in ("bf16", "fp32"))
+    assert [parse.penman for parse in fast] == [parse.penman for parse in exact]
+
+
+@pytest.mark.parametrize("kind", ["bert-tagger", "mt5-tagger"])
+def test_the_engine_computes_what_the_stock_network_does(trained, kind):
+    parser, network = armilu.load(trained(kind), precision="fp32"), load_network(trained(kind), "tagger")
+    inputs = [parser.writer.write(text, ["Is monday good ?"])[0] for text in ("Thank you", "I need a cheap hotel")]
+    for source, logits in zip(inputs, parser.model.engine(inputs), strict=True):
+        expected = network(**features(network, [source])).logits[0].detach().numpy()
+        assert logits[: len(source.ids)] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_generator_is_not_exported(cli, trained, tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from armilu.models.parser import Parser
 from armilu.training import run
 
-notes, seen = Path(sys.argv.pop(1)), {}
+seen = {}
 fit, parse = run.fit, Parser.parse
 
 
@@ -34,5 +34,7 @@ def watched_parse(self, texts, contexts):
     return parse(self, texts, contexts)
 
 
-run.fit, Parser.parse = watched_fit, watched_parse
-runpy.run_path(str(Path(__file__).parents[1] / "train.py"), run_name="__main__")
+if __name__ == "__main__":
+    notes = Path(sys.argv.pop(1))
+    run.fit, Parser.parse = watched_fit, watched_parse
+    runpy.run_path(str(Path(__file__).parents[1] / "train.py"), run_name="__main__")

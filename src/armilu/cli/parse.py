@@ -42,6 +42,9 @@ def run(options: Namespace) -> None:
 
     lines = _checked_lines(options.input)
     with tqdm(unit=" turns", file=sys.stderr, disable=None) as bar:
+        if not bar.disable and options.input.is_file():
+            with options.input.open("rb") as file:
+                bar.reset(total=sum(not line.isspace() for line in file))
         while chunk := list(islice(lines, CHUNK)):
             parses = parser.parse([text for _, text, _ in chunk], [context for _, _, context in chunk])
             for (row, _, _), parse in zip(chunk, parses, strict=True):

@@ -1,5 +1,6 @@
 """The card of a built dataset. Its header is what tells `datasets` about the configs."""
 
+import json
 from collections import Counter
 
 from armilu.corpora.corpus import Corpus
@@ -7,7 +8,7 @@ from armilu.dataset.rows import CONFIGS
 from armilu.hub.cards import fill
 
 
-def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str) -> str:
+def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, folder: str) -> str:
     """Fill the card. The content's digest is in each config so that no cache outlives a rebuild."""
     from datasets import DatasetInfo, Features
 
@@ -31,4 +32,5 @@ def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str) 
         ],
     }
     oddities = Counter(oddity.kind for oddity in corpus.oddities)
-    return fill("dataset_script/dataset_card.md", header, corpus=corpus, configs=CONFIGS, oddities=oddities)
+    path = json.dumps(f"../{folder}")  # `datasets` does not take ".".
+    return fill("dataset_script/dataset_card.md", header, corpus=corpus, configs=CONFIGS, oddities=oddities, path=path)

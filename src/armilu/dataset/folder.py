@@ -75,7 +75,7 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
                         rows = [config.row(turn) for turn in turns[start : start + _ROWS_PER_GROUP]]
                         writer.write_table(pa.Table.from_pylist(rows, config.schema))
         digest = hashlib.sha256(str(_digests(draft)).encode()).hexdigest()[:16]
-        card = dataset_card(corpus, files, digest)
+        card = dataset_card(corpus, files, digest, out.resolve().name)
         (draft / "README.md").write_text(card, encoding="utf-8")
         write_json(draft / ODDITIES, [oddity._asdict() for oddity in corpus.oddities])
         manifest: dict[str, Any] = {

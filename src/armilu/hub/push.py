@@ -68,7 +68,8 @@ class Repository:
             self._commit(files, [])
 
     def _card(self, path: Path) -> bytes:
-        return re.sub(r'(?<=\(")\.(/metric_script)?(?=")', self.name, read_text(path)).encode()
+        local_load = r'(load|load_dataset)\("\.(?:[^"\\]|\\.)*"'
+        return re.sub(local_load, rf'\1("{self.name}"', read_text(path)).encode()
 
     def _commit(self, files: dict[str, Path | bytes], stale: list[str]) -> None:
         operations: list[CommitOperation] = [

@@ -123,7 +123,13 @@ class InputWriter:
         return next(candidate for candidate in numbered if owners.setdefault(candidate, word) == word)
 
     def _tokenize(self, word: str) -> Pieces:
-        word = normalise(word, self._lowercase)
+        word = normalise(word)
+        if not self._lowercase:
+            return self._encode(word)
+        # Whatever the user typed, a cased tokenizer gets the form that it knows best: `hotel`, but `Tuesday`.
+        return min(self._encode(word.lower()), self._encode(word.lower().capitalize()), key=len)
+
+    def _encode(self, word: str) -> Pieces:
         encoding = self.tokenizer.encode(f" {word}", add_special_tokens=False)
         # SentencePiece spends a token on the space before punctuation, which typed text does not have.
         blank = len(encoding) > 1 and encoding.tokens[0] == "\u2581" and (word == "n't" or not word[0].isalnum())

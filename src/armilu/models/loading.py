@@ -10,6 +10,7 @@ from armilu.models.inputs import InputWriter
 from armilu.models.model import Model
 from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
+from armilu.models.tagger.model import Tagger
 
 STARTER = Path(__file__).parents[1] / "starter"
 ONNX_WEIGHTS = "model.onnx"
@@ -44,14 +45,21 @@ def model_folder(model: str | Path | None) -> Path:
 
 def _model(folder: Path, settings: Settings, writer: InputWriter, device: str | None, precision: str) -> Model:
     if (folder / ONNX_WEIGHTS).is_file():
-        from armilu.models.tagger.model import Tagger
         from armilu.models.tagger.onnx_engine import OnnxEngine
 
         return Tagger(settings, OnnxEngine(folder / ONNX_WEIGHTS))
 
     from armilu.models.hardware import choose_device, choose_dtype
-    from armilu.models.networks import load_network, model_of
 
     place = choose_device(device)
-    network = load_network(folder, settings.kind).to(place)
-    return model_of(network, settings, writer, choose_dtype(place, precision))
+    dtype = choose_dtype(place, precision)
+    if settings.kind == "generator":
+        from armilu.models.generator.engine import T5Engine
+        from armilu.models.generator.model import Generator
+
+        return Generator(settings, writer.tokenizer, T5Engine.load(folder, place, dtype))
+
+    from armilu.models.networks import load_network
+    from armilu.models.tagger.torch_engine import TorchEngine
+
+    return Tagger(settings, TorchEngine(load_network(folder, settings.kind).to(place), dtype))

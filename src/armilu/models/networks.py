@@ -1,6 +1,6 @@
 """The Transformers networks behind both kinds of model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -9,9 +9,7 @@ import torch
 import transformers
 
 from armilu.errors import ModelError
-from armilu.models.inputs import InputWriter
-from armilu.models.model import Model
-from armilu.models.settings import Kind, Settings
+from armilu.models.settings import Kind
 
 #: A `transformers.PreTrainedModel`.
 Network = Any
@@ -45,29 +43,3 @@ def load_network(folder: Path, kind: Kind) -> Network:
     if found["missing_keys"]:
         raise ModelError(f"{folder}: the checkpoint lacks weights, such as {min(found['missing_keys'])}")
     return network.eval()
-
-
-def model_of(network: Network, settings: Settings, writer: InputWriter, dtype: torch.dtype) -> Model:
-    """A model that runs a network on the device where it is."""
-    if settings.kind == "tagger":
-        from armilu.models.tagger.model import Tagger
-        from armilu.models.tagger.torch_engine import TorchEngine
-
-        return Tagger(settings, TorchEngine(network, dtype))
-
-    from armilu.models.generator.engine import T5Engine
-    from armilu.models.generator.model import Generator
-
-    return Generator(settings, writer.tokenizer, T5Engine(network, dtype))
-
-
-def padded(rows: Sequence[Sequence[int]], device: torch.device, filler: int = 0) -> torch.Tensor:
-    """Rows of numbers as one tensor, filled on the right."""
-    width = max(map(len, rows))
-    return torch.tensor([[*row, *[filler] * (width - len(row))] for row in rows], device=device)
-
-
-def mask_of(rows: Sequence[Sequence[int]], device: torch.device) -> torch.Tensor:
-    """Which cells of `padded(rows)` are not filler."""
-    lengths = torch.tensor([len(row) for row in rows], device=device)
-    return torch.arange(max(map(len, rows)), device=device) < lengths[:, None]

@@ -12,14 +12,18 @@ from armilu.notation.bio import Span
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
 _APOSTROPHE = "['\u2019]"
+_NOT = rf"(?:[nN]{_APOSTROPHE}[tT]\b)"
 _WORD = regex.compile(
-    rf"""  \d+(?:[:.,]\d+)+{_LETTER}*                               # 17:15, 12.50, 9:30am
-         | (?:n{_APOSTROPHE}t | {_APOSTROPHE}(?:[sdm]|ll|re|ve))\b  # n't, 's, 'll
-         | {_LETTER}+(?=n{_APOSTROPHE}t\b)                          # the "do" of "don't"
-         | \bcan(?=not\b)
+    rf"""\s*+(*SKIP)(
+           (?![cC][aA][nN])[a-zA-Z]++(?=[\ .,?!]) | [.,?!](?=\ |$)    # most words, found quickly
+         | \d+(?:[:.,]\d+)+{_LETTER}*                                # 17:15, 12.50, 9:30am
+         | {_NOT} | {_APOSTROPHE}(?i:[sdm]|ll|re|ve)\b               # n't, 's, 'll
+         | {_LETTER}+(?={_NOT})                                      # the "do" of "don't"
+         | \b(?i:can(?=not\b))
          | {_LETTER}+
-         | (?![\s\p{{Cc}}\p{{Cf}}\p{{Cs}}])\X                       # any other visible character""",
-    regex.VERBOSE | regex.IGNORECASE | regex.V1,
+         | (?![\s\p{{Cc}}\p{{Cf}}\p{{Cs}}])\X                        # any other visible character
+        )""",
+    regex.VERBOSE | regex.V1,
 )
 
 
@@ -30,10 +34,9 @@ def split_words(text: str) -> list[Span]:
     >>> [text[start:end] for start, end in split_words(text)]
     ['I', 'do', "n't", 'mind', ',', 'by', '17:15', '.']
     """
-    return [match.span() for match in _WORD.finditer(text)]
+    return [match.span(1) for match in _WORD.finditer(text)]
 
 
-def normalise(word: str, lowercase: bool) -> str:
+def normalise(word: str) -> str:
     """A word as a tokenizer is given it."""
-    word = unicodedata.normalize("NFKC", word).replace("\u2019", "'")
-    return word.lower() if lowercase else word
+    return unicodedata.normalize("NFKC", word).replace("\u2019", "'")

@@ -11,13 +11,14 @@ from torch import Tensor
 from torch.nn import functional
 
 from armilu.models.generator.constraint import Language
-from armilu.models.generator.engine import candidate_logits
+from armilu.models.generator.engine import T5Engine, candidate_logits
+from armilu.models.generator.model import Generator
 from armilu.models.generator.spelling import compact_symbols
 from armilu.models.generator.steps import find_copy
 from armilu.models.inputs import Input
-from armilu.models.networks import mask_of, model_of, padded
 from armilu.models.ontology import Ontology, constant_of
 from armilu.models.parser import Parser
+from armilu.models.tensors import mask_of, padded
 from armilu.notation import Frame, Meaning, Turn
 from armilu.training.base import add_rows, add_tokens, load_base
 from armilu.training.learner import Example, Learner
@@ -50,7 +51,8 @@ class GeneratorLearner(Learner):
 
     def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
         """One parser: a generator has nothing to tune."""
-        yield Parser(self.settings, self.writer, model_of(self.network, self.settings, self.writer, dtype))
+        engine = T5Engine(self.network.state_dict(), vars(self.network.config), dtype)
+        yield Parser(self.settings, self.writer, Generator(self.settings, self.writer.tokenizer, engine))
 
 
 class PenmanLearner(GeneratorLearner):
@@ -104,7 +106,7 @@ class CompactLearner(GeneratorLearner):
             use_cache=False,
         )[0]
         candidates = padded([allowed for example in batch for allowed in example.target.allowed], device, -1)
-        logits = candidate_logits(network, hidden[mask_of(shifted, device)], candidates, self.output)
+        logits = candidate_logits(vars(network.config), hidden[mask_of(shifted, device)], candidates, self.output)
         return -functional.log_softmax(logits, -1)[:, 0].sum() / len(batch)
 
     def _target(self, source: Input, tokens: list[int]) -> _Target:

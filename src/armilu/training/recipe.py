@@ -26,7 +26,7 @@ class Recipe:
     spelling: str = _setting("compact", "how a generator writes a meaning", choices=("compact", "penman"))
     context_turns: int = _setting(2, "how many earlier turns the model sees")
     max_length: int = _setting(100, "input tokens; the oldest context is dropped to fit", least=16)
-    lowercase: bool = _setting(False, "show the model lower-cased text")
+    lowercase: bool = _setting(False, "hide letter case from the model")
     epochs: int = _setting(10, "passes over the training turns", least=1)
     max_steps: int = _setting(0, "stop after this many steps at the latest; 0 sets no limit")
     batch_size: int = _setting(32, "turns in a step, for each process", least=1)

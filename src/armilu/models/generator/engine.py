@@ -1,144 +1,131 @@
-"""Run a T5-family network one decoding step at a time.
+"""Run a T5-family checkpoint one decoding step at a time.
 
-Stock `generate` spends most of a step on bookkeeping and on output rows that the grammar forbids. This engine reads
-the same weights and computes the same function, for the allowed tokens and the unfinished rows only.
+Stock `generate` spends most of a step on bookkeeping and on output rows that the grammar forbids. This engine computes
+only the allowed tokens of the unfinished rows, and starts without importing Transformers.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Self
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
-from torch.nn import functional
 
-from armilu.models.networks import Network, mask_of, padded
+from armilu.files import read_json
+from armilu.models.generator.layers import CrossAttention, FeedForward, PositionBias, SelfAttention, Weights
+from armilu.models.tensors import mask_of, padded
 
-_BATCH_TOKENS = {"cpu": 4096, "cuda": 16_384}
-
-
-class _Projection:
-    """Linear layers that read one input, as one matrix product. `norm` is the layer norm before them."""
-
-    def __init__(self, layers: Sequence[Network], dtype: torch.dtype, norm: Network = None) -> None:
-        self.weight = torch.cat([layer.weight.detach() for layer in layers]).to(dtype)
-        self.norm = norm
-
-    def __call__(self, hidden: Tensor) -> Tensor:
-        if self.norm is not None:
-            hidden = _normalised(hidden, self.norm)
-        return functional.linear(hidden.to(self.weight.dtype), self.weight)
-
-
-def _normalised(hidden: Tensor, norm: Network) -> Tensor:
-    return functional.rms_norm(hidden, norm.weight.shape, norm.weight, norm.variance_epsilon)
-
-
-class _Block:
-    """One layer of the encoder or the decoder. The residual stream stays in fp32."""
-
-    def __init__(self, block: Network, dtype: torch.dtype) -> None:
-        first, last = block.layer[0], block.layer[-1]
-        own, dense = first.SelfAttention, last.DenseReluDense
-        self.heads, self.activation, self.gated = own.n_heads, dense.act, hasattr(dense, "wi_0")
-        self.own_in = _Projection([own.q, own.k, own.v], dtype, first.layer_norm)
-        self.own_out = _Projection([own.o], dtype)
-        self.dense_in = _Projection([dense.wi_0, dense.wi_1] if self.gated else [dense.wi], dtype, last.layer_norm)
-        self.dense_out = _Projection([dense.wo], dtype)
-        if own.is_decoder:
-            cross = block.layer[1].EncDecAttention
-            self.query = _Projection([cross.q], dtype, block.layer[1].layer_norm)
-            self.memory = _Projection([cross.k, cross.v], dtype)
-            self.cross_out = _Projection([cross.o], dtype)
-
-    def split(self, projected: Tensor, parts: int) -> Tensor:
-        """From (batch, length, parts * heads * size) to (parts, batch, heads, length, size)."""
-        return projected.unflatten(-1, (parts, self.heads, -1)).permute(2, 0, 3, 1, 4)
-
-    def feed_forward(self, hidden: Tensor) -> Tensor:
-        inner = self.dense_in(hidden)
-        if self.gated:
-            gate, inner = inner.chunk(2, -1)
-            return self.dense_out(self.activation(gate) * inner)
-        return self.dense_out(self.activation(inner))
-
-
-def _attend(query: Tensor, memory: Tensor, bias: Tensor) -> Tensor:
-    keys, values = memory
-    return functional.scaled_dot_product_attention(query, keys, values, bias, scale=1.0).transpose(1, 2).flatten(2)
-
-
-def _position_bias(stack: Network, length: int) -> Tensor:
-    return stack.block[0].layer[0].SelfAttention.compute_bias(length, length).contiguous()
+#: Input tokens in a batch. Decoding wants many rows; on a CPU, the encoder takes them in parts that fit the cache.
+_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 1024
 
 
 class T5Engine:
-    """A network's weights, laid out for decoding."""
+    """A checkpoint's weights, laid out for decoding. The hidden state stays in fp32."""
 
-    def __init__(self, network: Network, dtype: torch.dtype) -> None:
-        self.network, self.dtype, self.device = network, dtype, network.device
-        self.batch_tokens = _BATCH_TOKENS.get(self.device.type, _BATCH_TOKENS["cpu"])
-        self.encoder = [_Block(block, dtype) for block in network.encoder.block]
-        self.decoder = [_Block(block, dtype) for block in network.decoder.block]
+    batch_tokens = _BATCH_TOKENS
+
+    def __init__(self, tensors: Mapping[str, Tensor], config: Mapping[str, Any], dtype: torch.dtype) -> None:
+        weights = Weights(tensors, config, dtype)
+        self.config, self.dtype, self.embeddings = config, dtype, weights["shared"]
+        self.output, self.device = tensors.get("lm_head.weight", self.embeddings), self.embeddings.device
+        encoder, decoder = weights.under("encoder"), weights.under("decoder")
+        self.encoder = [
+            (SelfAttention(block.under("0")), FeedForward(block.under("1")))
+            for block in (encoder.under(f"block.{n}.layer") for n in range(config["num_layers"]))
+        ]
+        self.decoder = [
+            (SelfAttention(block.under("0")), CrossAttention(block.under("1")), FeedForward(block.under("2")))
+            for block in (decoder.under(f"block.{n}.layer") for n in range(config["num_decoder_layers"]))
+        ]
+        self.encoder_norm, self.decoder_norm = encoder["final_layer_norm"], decoder["final_layer_norm"]
+        self.encoder_bias, self.decoder_bias = (
+            PositionBias(encoder, both_ways=True),
+            PositionBias(decoder, both_ways=False),
+        )
+
+    @classmethod
+    def load(cls, folder: Path, device: torch.device, dtype: torch.dtype) -> Self:
+        """Read a checkpoint's files."""
+        return cls(load_file(folder / "model.safetensors", str(device)), read_json(folder / "config.json"), dtype)
 
     @torch.inference_mode()
     def start(self, ids: list[list[int]]) -> "Decoding":
         """Encode a batch, and take the first decoding step."""
-        stack = self.network.encoder
-        padding = torch.where(mask_of(ids, self.device), 0, -torch.inf)[:, None, None].to(self.dtype)
-        bias = _position_bias(stack, padding.shape[-1]).to(self.dtype) + padding
-        hidden = stack.embed_tokens(padded(ids, self.device))
-        for block in self.encoder:
-            own = block.split(block.own_in(hidden), 3)
-            hidden += block.own_out(_attend(own[0], own[1:], bias))
-            hidden += block.feed_forward(hidden)
-        return Decoding(self, _normalised(hidden, stack.final_layer_norm), padding)
+        padding = torch.where(mask_of(ids, self.device), 0, -torch.inf)[:, None]
+        width = padding.shape[-1]
+        positions = torch.arange(width, device=self.device)
+        bias = self.encoder_bias(positions - positions[:, None]).permute(2, 0, 1).contiguous()
+        encoded = torch.zeros(len(ids), width, self.config["d_model"], dtype=self.dtype, device=self.device)
+        size = max(1, _CPU_ENCODER_TOKENS // width) if self.device.type == "cpu" else len(ids)
+        for rows in (slice(first, first + size) for first in range(0, len(ids), size)):
+            hidden = self.embeddings[padded(ids[rows], self.device)].float()
+            length = hidden.shape[1]
+            mask = (bias[:, :length, :length] + padding[rows, None, :, :length]).to(self.dtype)
+            for attention, feed_forward in self.encoder:
+                hidden += attention.whole(hidden, mask)
+                hidden += feed_forward(hidden)
+            encoded[rows, :length] = self.last_norm(hidden, self.encoder_norm)
+        return Decoding(self, encoded, padding)
+
+    def last_norm(self, hidden: Tensor, scale: Tensor) -> Tensor:
+        """The layer norm that ends the encoder or the decoder."""
+        return torch.rms_norm(hidden, scale.shape, scale.float(), self.config["layer_norm_epsilon"])
 
 
 class Decoding:
     """The decoder's state for the unfinished rows of a batch."""
 
     def __init__(self, engine: T5Engine, encoded: Tensor, padding: Tensor) -> None:
-        self.engine, self.padding = engine, padding
-        self.memories = [block.split(block.memory(encoded), 2) for block in engine.decoder]
-        self.pasts = [memory[:, :, :, :0] for memory in self.memories]
-        rows = len(encoded)
-        self.advance(list(range(rows)), [engine.network.config.decoder_start_token_id] * rows)
+        self.engine, self.encoded, self.padding = engine, encoded, padding
+        empty = torch.empty(len(encoded), 0, 2, engine.config["num_heads"], engine.config["d_kv"], device=engine.device)
+        self.pasts = [empty] * len(engine.decoder)
+        self.advance(list(range(len(encoded))), [engine.config["decoder_start_token_id"]] * len(encoded))
 
     @torch.inference_mode()
     def advance(self, kept: list[int], tokens: list[int]) -> None:
-        """Keep only some rows, and give each its next token."""
-        engine, stack = self.engine, self.engine.network.decoder
-        if len(kept) < len(self.padding):
-            rows = torch.tensor(kept, device=engine.device)
-            self.padding = self.padding[rows]
-            self.memories = [memory[:, rows] for memory in self.memories]
-            self.pasts = [past[:, rows] for past in self.pasts]
-        bias = _position_bias(stack, self.pasts[0].shape[3] + 1)[:, :, -1:].to(engine.dtype)
-        hidden = stack.embed_tokens(torch.tensor(tokens, device=engine.device)[:, None])
-        for n, block in enumerate(engine.decoder):
-            own = block.split(block.own_in(hidden), 3)
-            self.pasts[n] = torch.cat([self.pasts[n], own[1:]], 3)
-            hidden += block.own_out(_attend(own[0], self.pasts[n], bias))
-            hidden += block.cross_out(_attend(block.split(block.query(hidden), 1)[0], self.memories[n], self.padding))
-            hidden += block.feed_forward(hidden)
-        self.hidden = _normalised(hidden[:, 0], stack.final_layer_norm)
+        """Keep only some rows, in a new order, and give each its next token."""
+        engine = self.engine
+        self._keep(kept)
+        bias = engine.decoder_bias(torch.arange(-self.pasts[0].shape[1], 1, device=engine.device))
+        hidden = engine.embeddings[
+            torch.tensor(tokens + [0] * (len(self.encoded) - len(tokens)), device=engine.device)
+        ].float()
+        for n, (attention, cross_attention, feed_forward) in enumerate(engine.decoder):
+            attended, self.pasts[n] = attention.step(hidden, self.pasts[n], bias)
+            hidden += attended
+            hidden += cross_attention(hidden, self.encoded, self.padding)
+            hidden += feed_forward(hidden)
+        self.hidden = engine.last_norm(hidden, engine.decoder_norm)
+
+    def _keep(self, kept: list[int]) -> None:
+        tensors = [self.encoded, self.padding, *self.pasts]
+        if moves := [(to, row) for to, row in enumerate(kept) if to != row]:
+            to, rows = torch.tensor(moves, device=self.engine.device).T
+            for tensor in tensors:
+                tensor[to] = tensor[rows]
+        # Each new number of rows costs oneDNN new kernels, so a few finished rows stay.
+        size = len(kept) + -len(kept) % (16 if len(kept) > 8 else 1)
+        if size < len(self.encoded):
+            self.encoded, self.padding, *self.pasts = (tensor[:size] for tensor in tensors)
 
     @torch.inference_mode()
     def choose(self, allowed: list[list[int]]) -> tuple[list[int], list[float]]:
         """Each row's best token among its allowed ones, and that token's probability among them."""
-        network = self.engine.network
-        candidates = padded(allowed, self.engine.device, filler=-1)
-        logits = candidate_logits(network, self.hidden, candidates, lambda ids: network.lm_head.weight[ids])
+        engine = self.engine
+        candidates = padded(allowed, engine.device, filler=-1)
+        logits = candidate_logits(engine.config, self.hidden[: len(allowed)], candidates, engine.output.__getitem__)
         probabilities, best = logits.softmax(-1).max(-1, keepdim=True)
         return candidates.gather(1, best).flatten().tolist(), probabilities.flatten().tolist()
 
 
 def candidate_logits(
-    network: Network, hidden: Tensor, candidates: Tensor, output_rows: Callable[[Tensor], Tensor]
+    config: Mapping[str, Any], hidden: Tensor, candidates: Tensor, output_rows: Callable[[Tensor], Tensor]
 ) -> Tensor:
-    """The output layer, cut to each state's candidate tokens. A candidate of -1 is padding."""
+    """The output layer, cut to each state's candidate tokens, in fp32. A candidate of -1 is padding."""
     ids, columns = candidates.clamp(min=0).unique(return_inverse=True)
-    if getattr(network.config, "scale_decoder_outputs", False):
-        hidden = hidden * network.config.d_model**-0.5
+    if config.get("scale_decoder_outputs"):
+        hidden = hidden * config["d_model"] ** -0.5
     with torch.autocast(hidden.device.type, enabled=False):
-        logits = hidden.float() @ output_rows(ids).T
+        logits = hidden.float() @ output_rows(ids).float().T
     return logits.gather(1, columns).masked_fill(candidates < 0, -torch.inf)

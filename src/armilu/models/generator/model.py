@@ -39,10 +39,16 @@ class Generator:
             for row, token, probability in zip(going, tokens, probabilities, strict=True):
                 outputs[row].take(token)
                 confidences[row] *= probability
-            kept = [n for n, row in enumerate(going) if outputs[row].allowed]
+            kept = _packed([bool(outputs[row].allowed) for row in going])
             if not (going := [going[n] for n in kept]):
                 break
             decoding.advance(kept, [tokens[n] for n in kept])
         for row in going:  # Stopped at the length limit, so the meaning may lack acts.
             confidences[row] = 0.0
         return [Prediction(output.meaning(), p) for output, p in zip(outputs, confidences, strict=True)]
+
+
+def _packed(unfinished: list[bool]) -> list[int]:
+    """The unfinished rows, with the last ones in the gaps, so that few of them have to move."""
+    rows = [n for n, going in enumerate(unfinished) if going]
+    return [n if unfinished[n] else rows.pop() for n in range(len(rows))]

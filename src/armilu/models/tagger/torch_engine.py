@@ -1,13 +1,16 @@
 """Run a tagger's network with PyTorch."""
 
+import copy
 from collections.abc import Sequence
 
 import torch
 
 from armilu.models.batching import in_batches
 from armilu.models.inputs import Input
-from armilu.models.networks import Network, mask_of, padded
+from armilu.models.linear import FrozenLinear
+from armilu.models.networks import Network
 from armilu.models.tagger.outputs import Logits
+from armilu.models.tensors import mask_of, padded
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 32_768}
 
@@ -31,13 +34,18 @@ class TorchEngine:
     """Computes logits in batches of like length."""
 
     def __init__(self, network: Network, dtype: torch.dtype) -> None:
-        self.network, self.dtype = network, dtype
+        # A copy that shares the network's tensors, with frozen linear layers.
+        replaced: dict[int, object] = {id(tensor): tensor for tensor in (*network.parameters(), *network.buffers())}
+        for layer in network.modules():
+            if isinstance(layer, torch.nn.Linear):
+                replaced[id(layer)] = FrozenLinear(layer.weight, layer.bias, dtype)
+        self.network, self.dtype = copy.deepcopy(network, replaced).eval(), dtype
 
     def __call__(self, inputs: Sequence[Input]) -> list[Logits]:
         """Each input's logits."""
-        device = self.network.device.type
-        with torch.no_grad(), torch.autocast(device, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
-            return in_batches(self._run, inputs, _BATCH_TOKENS.get(device, _BATCH_TOKENS["cpu"]))
+        return in_batches(self._run, inputs, _BATCH_TOKENS.get(self.network.device.type, _BATCH_TOKENS["cpu"]))
 
+    @torch.inference_mode()
     def _run(self, inputs: list[Input]) -> list[Logits]:
-        return list(self.network(**features(self.network, inputs)).logits.float().cpu().numpy())
+        with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
+            return list(self.network(**features(self.network, inputs)).logits.float().cpu().numpy())
