@@ -39,7 +39,7 @@ def test_a_graph_flattens_to_its_acts(meaning, indent):
     assert flatten(armilu.dumps(meaning, indent))[2] == acts
 
 
-@given(st.sampled_from(TABLE), st.integers(0, 100), st.integers(0, 8), st.text('()/:"# {}\\%0ah', max_size=4))
+@given(st.sampled_from(TABLE), st.integers(0, 100), st.integers(0, 8), st.text('()/:"# {}\n\\%0ah', max_size=4))
 def test_malformed_means_what_the_reader_refuses(graph, at, cut, inserted):
     graph = graph[:at] + inserted + graph[at + cut :]
     try:

@@ -1,15 +1,25 @@
-"""A linear layer for inference only."""
+"""A linear layer and its activation, for inference only."""
 
 import torch
 from torch import Tensor, nn
+
+#: By its name in Transformers: the activation, and its name and variant in oneDNN.
+_ACTIVATIONS: dict[str, tuple[nn.Module, str, str]] = {
+    "none": (nn.Identity(), "none", ""),
+    "relu": (nn.ReLU(), "relu", ""),
+    "gelu": (nn.GELU(), "gelu", "none"),
+    "gelu_new": (nn.GELU("tanh"), "gelu", "tanh"),
+    "silu": (nn.SiLU(), "swish", ""),
+}
 
 
 class FrozenLinear(nn.Module):
     """Computes in `dtype`. On x86 the weights are packed once for oneDNN, which would repack them at every call."""
 
-    def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, relu: bool = False) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, activation: str = "none") -> None:
         super().__init__()
-        self.dtype, self.relu, self.matrix = dtype, relu, weight.detach().to(dtype)
+        self.dtype, self.matrix = dtype, weight.detach().to(dtype)
+        self.activation, self.fused, self.variant = _ACTIVATIONS[activation]
         self.bias = None if bias is None else bias.detach().to(dtype)
         # Some Transformers models ask a layer's weight for its dtype.
         self.weight = self.matrix.new_empty(0)
@@ -21,10 +31,10 @@ class FrozenLinear(nn.Module):
         """The layer's output, in `dtype`."""
         hidden = hidden.to(self.dtype)
         if self.packed:
-            then = "relu" if self.relu else "none"
-            return torch.ops.mkldnn._linear_pointwise.default(hidden, self.matrix, self.bias, then, [], "")
-        output = nn.functional.linear(hidden, self.matrix, self.bias)
-        return output.relu_() if self.relu else output
+            return torch.ops.mkldnn._linear_pointwise.default(
+                hidden, self.matrix, self.bias, self.fused, [], self.variant
+            )
+        return self.activation(nn.functional.linear(hidden, self.matrix, self.bias))
 
 
 def _can_pack(dtype: torch.dtype) -> bool:

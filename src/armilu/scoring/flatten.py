@@ -20,8 +20,8 @@ Triple = tuple[str, str, str]
 #: Intents, (slot, value) pairs, triples, `:ref` triples, and the whole structure.
 Sets = tuple[Set[str], Set[tuple[str, str]], Set[Triple], Set[Triple], Set[object]]
 
-#: Without these, a graph's values are exactly the text between its quotes.
-_SPECIAL = re.compile(r"[\\#%\n]")
+#: Without these, and with no line break inside quotes, a graph's values are exactly the text between its quotes.
+_SPECIAL = re.compile(r"[\\#%]")
 _NONE: frozenset[Triple] = frozenset()
 
 
@@ -41,6 +41,7 @@ def flatten(graph: Graph | None) -> Sets:
     """The sets of a graph, without all that comparison ignores."""
     if isinstance(graph, str):
         plain = len(graph) <= MAX_CHARACTERS and not _SPECIAL.search(graph)
+        plain = plain and ("\n" not in graph or "\n" not in "".join(graph.split('"')[1::2]))
         text = graph if plain else dumps(loads(graph))
     elif isinstance(graph, Meaning):
         plain, text = False, dumps(graph)

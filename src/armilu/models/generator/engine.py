@@ -14,10 +14,10 @@ from torch import Tensor
 
 from armilu.files import read_json
 from armilu.models.generator.layers import CrossAttention, FeedForward, PositionBias, SelfAttention, Weights
-from armilu.models.tensors import mask_of, padded
+from armilu.models.tensors import padded
 
 #: Input tokens in a batch. Decoding wants many rows; on a CPU, the encoder takes them in parts that fit the cache.
-_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 1024
+_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 2048
 
 
 class T5Engine:
@@ -52,16 +52,17 @@ class T5Engine:
     @torch.inference_mode()
     def start(self, ids: list[list[int]]) -> "Decoding":
         """Encode a batch, and take the first decoding step."""
-        padding = torch.where(mask_of(ids, self.device), 0, -torch.inf)[:, None]
-        width = padding.shape[-1]
+        width = _rounded(max(map(len, ids)))
         positions = torch.arange(width, device=self.device)
+        lengths = torch.tensor(list(map(len, ids)), device=self.device)
+        padding = torch.where(positions < lengths[:, None, None], 0, -torch.inf)
         bias = self.encoder_bias(positions - positions[:, None]).permute(2, 0, 1).contiguous()
         encoded = torch.zeros(len(ids), width, self.config["d_model"], dtype=self.dtype, device=self.device)
         size = max(1, _CPU_ENCODER_TOKENS // width) if self.device.type == "cpu" else len(ids)
         for rows in (slice(first, first + size) for first in range(0, len(ids), size)):
             hidden = self.embeddings[padded(ids[rows], self.device)].float()
             length = hidden.shape[1]
-            mask = (bias[:, :length, :length] + padding[rows, None, :, :length]).to(self.dtype)
+            mask = bias[:, :length, :length] + padding[rows, None, :, :length]
             for attention, feed_forward in self.encoder:
                 hidden += attention.whole(hidden, mask)
                 hidden += feed_forward(hidden)
@@ -104,9 +105,7 @@ class Decoding:
             to, rows = torch.tensor(moves, device=self.engine.device).T
             for tensor in tensors:
                 tensor[to] = tensor[rows]
-        # Each new number of rows costs oneDNN new kernels, so a few finished rows stay.
-        size = len(kept) + -len(kept) % (16 if len(kept) > 8 else 1)
-        if size < len(self.encoded):
+        if (size := _rounded(len(kept))) < len(self.encoded):
             self.encoded, self.padding, *self.pasts = (tensor[:size] for tensor in tensors)
 
     @torch.inference_mode()
@@ -117,6 +116,11 @@ class Decoding:
         logits = candidate_logits(engine.config, self.hidden[: len(allowed)], candidates, engine.output.__getitem__)
         probabilities, best = logits.softmax(-1).max(-1, keepdim=True)
         return candidates.gather(1, best).flatten().tolist(), probabilities.flatten().tolist()
+
+
+def _rounded(size: int) -> int:
+    """oneDNN compiles new kernels for each new shape, which costs more than a few idle rows or columns."""
+    return size + -size % (8 if size > 4 else 1)
 
 
 def candidate_logits(

@@ -1,24 +1,14 @@
 """The layers of T5 and mT5, for inference. They read a stock checkpoint's weights and compute the same function."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any, Self
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from armilu.models.linear import FrozenLinear
-
-#: The activations that T5 configs name, but for ReLU, which is part of the matrix product.
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
-    "relu": lambda hidden: hidden,
-    "gelu": functional.gelu,
-    "gelu_new": partial(functional.gelu, approximate="tanh"),
-    "silu": functional.silu,
-}
 
 
 @dataclass(frozen=True)
@@ -41,9 +31,11 @@ class Weights:
         """A linear layer."""
         return FrozenLinear(self[name], None, self.dtype)
 
-    def after_norm(self, *names: str, relu: bool = False) -> FrozenLinear:
+    def after_norm(self, *names: str, activation: str = "none") -> FrozenLinear:
         """Linear layers that read `normalise`'s output, as one matrix that also holds the layer norm's scale."""
-        return FrozenLinear(torch.cat([self[name] for name in names]).mul_(self["layer_norm"]), None, self.dtype, relu)
+        return FrozenLinear(
+            torch.cat([self[name] for name in names]).mul_(self["layer_norm"]), None, self.dtype, activation
+        )
 
     def normalise(self, hidden: Tensor) -> Tensor:
         """T5's layer norm without its scale."""
@@ -55,16 +47,16 @@ class FeedForward:
     """What a feed-forward layer adds to the hidden state."""
 
     def __init__(self, weights: Weights) -> None:
-        name, gated = weights.config["dense_act_fn"], weights.config["is_gated_act"]
-        self.normalise, self.activation = weights.normalise, ACTIVATIONS[name]
-        self.up = weights.after_norm("DenseReluDense.wi_0" if gated else "DenseReluDense.wi", relu=name == "relu")
+        self.normalise, gated = weights.normalise, weights.config["is_gated_act"]
+        first = "DenseReluDense.wi_0" if gated else "DenseReluDense.wi"
+        self.up = weights.after_norm(first, activation=weights.config["dense_act_fn"])
         self.gated = weights.after_norm("DenseReluDense.wi_1") if gated else None
         self.down = weights.linear("DenseReluDense.wo")
 
     def __call__(self, hidden: Tensor) -> Tensor:
         """For any number of leading dimensions."""
         hidden = self.normalise(hidden)
-        inner = self.activation(self.up(hidden))
+        inner = self.up(hidden)
         return self.down(inner.mul_(self.gated(hidden)) if self.gated else inner)
 
 
@@ -80,7 +72,7 @@ class SelfAttention:
         """For the encoder: `hidden` is (rows, length, size)."""
         own = self.into(self.normalise(hidden)).unflatten(-1, self.parts)
         query, keys, values = own.permute(2, 0, 3, 1, 4).contiguous()
-        mixed = (query @ keys.mT).add_(bias).softmax(-1) @ values
+        mixed = (query @ keys.mT).float().add_(bias).softmax(-1).to(values.dtype) @ values
         return self.out(mixed.transpose(1, 2).flatten(2))
 
     def step(self, hidden: Tensor, past: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
@@ -108,7 +100,7 @@ class CrossAttention:
     def __call__(self, hidden: Tensor, encoded: Tensor, padding: Tensor) -> Tensor:
         """`hidden` is (rows, size) and `encoded` is (rows, length, size)."""
         query = self.query(self.normalise(hidden)).unflatten(-1, self.heads).transpose(0, 1)
-        scores = (encoded @ (query @ self.keys).permute(1, 2, 0)).mT
+        scores = (query @ self.keys).transpose(0, 1).contiguous() @ encoded.mT
         mixed = (scores + padding).softmax(-1).to(encoded.dtype) @ encoded
         return self.out((mixed.transpose(0, 1) @ self.values).transpose(0, 1).flatten(1))
 

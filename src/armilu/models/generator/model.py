@@ -1,5 +1,6 @@
 """A generator: greedy search over the tokens that the grammar allows."""
 
+import gc
 from collections.abc import Sequence
 
 from tokenizers import Tokenizer
@@ -23,7 +24,14 @@ class Generator:
 
     def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
         """One prediction for each input, in order."""
-        return in_batches(self._search, inputs, self.engine.batch_tokens)
+        # The grammar's options are many small objects with no cycles. Collecting would only rescan all of torch's.
+        collecting = gc.isenabled()
+        gc.disable()
+        try:
+            return in_batches(self._search, inputs, self.engine.batch_tokens)
+        finally:
+            if collecting:
+                gc.enable()
 
     def express(self, source: Input, meaning: Meaning) -> Meaning:
         """What is left of a meaning after it has been written as this generator's tokens."""
