@@ -1,0 +1,1 @@
+"""Time ARMILU beside its peers. `python -m benchmarks --help` lists the suites."""

@@ -1,0 +1,57 @@
+"""Run ARMILU and its peers side by side, on the same turns and threads, and print Markdown tables."""
+
+import argparse
+import os
+from pathlib import Path
+
+from benchmarks.bench import Bench
+from benchmarks.commands import commands, streaming
+from benchmarks.parsing import generator, mt5, starter, tagger
+from benchmarks.precision import precision
+from benchmarks.race import race
+from benchmarks.scoring import scoring
+from benchmarks.throughput import throughput
+
+SUITES = {
+    suite.__name__: suite
+    for suite in (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
+}
+ON_A_GPU = ["mt5", "tagger", "throughput"]
+
+
+def main() -> None:
+    """Run the chosen suites."""
+    listing = "\n".join(f"  {name:<11}{suite.__doc__}" for name, suite in SUITES.items())
+    parser = argparse.ArgumentParser(
+        "python -m benchmarks",
+        description=__doc__,
+        epilog=f"suites:\n{listing}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument(
+        "--source", type=Path, required=True, help="an archive in the MultiWOZ 2.3 layout, beside its split lists"
+    )
+    parser.add_argument("--work", type=Path, default=Path("runs/benchmarks"), help="where trained models are kept")
+    parser.add_argument(
+        "--only", nargs="+", choices=SUITES, metavar="SUITE", help=f"default: all; on a GPU, {' '.join(ON_A_GPU)}"
+    )
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="default: one for each core")
+    parser.add_argument("--scale", type=float, default=1.0, help="multiplies the numbers of turns; 0.1 is a quick look")
+    options = parser.parse_args()
+    os.environ.update(
+        OMP_NUM_THREADS=str(options.threads),
+        RAYON_NUM_THREADS=str(options.threads),
+        HF_HUB_DISABLE_PROGRESS_BARS="1",
+        TRANSFORMERS_VERBOSITY="error",
+    )
+    if options.device == "cpu":
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    options.work.mkdir(parents=True, exist_ok=True)
+    bench = Bench(options.source, options.work, options.device, options.scale)
+    for name in options.only or (SUITES if options.device == "cpu" else ON_A_GPU):
+        SUITES[name](bench)
+
+
+if __name__ == "__main__":
+    main()
