@@ -1,6 +1,7 @@
 """Parse one turn, or a file of turns."""
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -32,6 +33,10 @@ def run(options: Namespace) -> None:
 
     if options.input and options.context:
         raise DataError("--context goes with one turn; with --input, give each line its own `context`")
+    if options.input:
+        # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long file. A batch reuses only a few.
+        for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+            os.environ.setdefault(variable, "64")
     parser = load(options.model, options.device, options.precision)
     if options.input is None:
         parse = parser.parse(options.text, options.context)
