@@ -110,12 +110,8 @@ class CompactLearner(GeneratorLearner):
         return -functional.log_softmax(logits, -1)[:, 0].sum() / len(batch)
 
     def _target(self, source: Input, tokens: list[int]) -> _Target:
-        constraint, allowed = self.language.constraint(source), []
-        for token in tokens:
-            if token not in constraint.allowed:
-                break
-            allowed.append([token, *(other for other in constraint.allowed if other != token)])
-            constraint.take(token)
+        steps = zip(tokens, self.language.constraint(source).follow(tokens), strict=False)
+        allowed = [[token, *(other for other in choices if other != token)] for token, choices in steps]
         return _Target(tokens[: len(allowed)], allowed)
 
 

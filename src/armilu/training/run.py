@@ -57,7 +57,7 @@ def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner:
     return CompactLearner(recipe, turns) if recipe.spelling == "compact" else PenmanLearner(recipe, turns)
 
 
-def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerator: Accelerator) -> Learner:
+def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerator: Accelerator) -> None:
     """Train a model. After each epoch, `out` holds the checkpoint that has done best on validation."""
 
     def say(line: str) -> None:
@@ -97,7 +97,6 @@ def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerat
             f"turn accuracy {epoch.scores['turn_accuracy']:.1%}{', saved' if improved else ''}"
         )
     accelerator.end_training()
-    return learner
 
 
 def _public_name(base: str) -> str:

@@ -41,6 +41,16 @@ class Constraint:
                 finished, self._done = True, (*before, step)
                 self._expand(then, self._done)
 
+    def follow(self, tokens: list[int]) -> list[list[int]]:
+        """Take tokens up to the first that is not allowed. Returns what was allowed in place of each one taken."""
+        choices = []
+        for token in tokens:
+            if token not in self._open:
+                break
+            choices.append(self.allowed)
+            self.take(token)
+        return choices
+
     def meaning(self) -> Meaning:
         """What the output says so far."""
         return StepReader(self._done, self._text).meaning()
@@ -73,8 +83,5 @@ class Language:
     def meaning(self, source: Input, tokens: list[int]) -> Meaning:
         """The inverse of `tokens`. Reading stops at a token that the grammar does not allow."""
         constraint = self.constraint(source)
-        for token in tokens:
-            if token not in constraint.allowed:
-                break
-            constraint.take(token)
+        constraint.follow(tokens)
         return constraint.meaning()
