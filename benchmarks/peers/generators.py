@@ -13,6 +13,7 @@ from benchmarks.peers.penman_text import MAX_INPUT, MAX_OUTPUT, graph_of, load_t
 
 #: The fastest of 1,024 to 16,384 on validation turns.
 _CT2_BATCH_TOKENS = 4096
+_GPU_BATCH = int(os.environ.get("GB", 1024))
 
 
 def convert(folder: Path, out: Path) -> None:
@@ -103,7 +104,7 @@ def stock_generate(folder: Path, device: str, known: Sequence[Turn]) -> System:
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.bfloat16).to(device)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder, truncation_side="left", model_max_length=MAX_INPUT)
     lengths = target_lengths(folder, known)
-    size = 32 if device == "cpu" else 256
+    size = 32 if device == "cpu" else _GPU_BATCH
 
     def parse(turns: Sequence[Turn]) -> list[str | None]:
         ordered = sorted(turns, key=lambda turn: len(source_text(turn)))

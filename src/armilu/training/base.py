@@ -56,6 +56,15 @@ def load_base(recipe: Recipe, **changes: object) -> Network:
     return network
 
 
+def thin_decoder(network: Network, layers: int) -> None:
+    """Keep evenly spaced layers of a T5's decoder, from the first, which holds the position bias, to the last."""
+    blocks = network.decoder.block
+    if 0 < layers < len(blocks):
+        kept = torch.linspace(0, len(blocks) - 1, layers).round().int().tolist()
+        network.decoder.block = torch.nn.ModuleList(blocks[n] for n in kept)
+        network.config.num_decoder_layers = network.decoder.config.num_layers = layers
+
+
 def add_tokens(tokenizer: BaseTokenizer, descriptions: Mapping[str, str]) -> dict[int, list[int]]:
     """Add the tokens that a tokenizer lacks. Returns each new id with the ids of the words that describe it."""
     new = [token for token in descriptions if tokenizer.backend_tokenizer.token_to_id(token) is None]

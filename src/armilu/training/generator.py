@@ -2,31 +2,47 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from armilu.models.generator.constraint import Language
-from armilu.models.generator.engine import T5Engine, candidate_logits
+from armilu.models.generator.engine import T5Engine, candidate_logits, output_scale
 from armilu.models.generator.model import Generator
 from armilu.models.generator.spelling import compact_symbols
 from armilu.models.generator.steps import find_copy
 from armilu.models.inputs import Input
+from armilu.models.networks import Network
 from armilu.models.ontology import Ontology, constant_of
 from armilu.models.parser import Parser
 from armilu.models.tensors import mask_of, padded
 from armilu.notation import Frame, Meaning, Turn
-from armilu.training.base import add_rows, add_tokens, load_base
+from armilu.training.base import add_rows, add_tokens, load_base, thin_decoder
 from armilu.training.learner import Example, Learner
 from armilu.training.recipe import Recipe
+from armilu.training.replay import Replay
 
 #: A constant that is seen less often, and always stands in the dialogue, is copied rather than learnt.
 _FREQUENT = 5
-_IGNORED = -100
+
+
+class _Stacks(nn.Module):
+    """A T5 from embeddings to the decoder's states."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.encoder, self.decoder = network.encoder, network.decoder
+
+    def forward(self, source: Tensor, mask: Tensor, shifted: Tensor) -> Tensor:
+        encoded = self.encoder(inputs_embeds=source, attention_mask=mask)[0]
+        return self.decoder(
+            inputs_embeds=shifted, encoder_hidden_states=encoded, encoder_attention_mask=mask, use_cache=False
+        )[0]
 
 
 class GeneratorLearner(Learner):
@@ -40,14 +56,32 @@ class GeneratorLearner(Learner):
         self.settings = replace(self.settings, ontology=ontology, spelling=spelling)
         self.language = Language(self.settings, self.writer.tokenizer)
         self.examples = [Example(source, self.language.tokens(source, gold)) for source, gold in self.labelled]
-        limit = max(64, 2 * max(len(example.target) for example in self.examples))
+        lengths = np.array([(len(source.ids), len(tokens)) for source, tokens in self.examples])
+        self.usual_lengths = np.quantile(lengths, 0.999, axis=0, method="higher").tolist()
+        limit = max(64, 2 * int(lengths[:, 1].max()))
         self.settings = replace(self.settings, max_output_length=limit)
         self.network = load_base(recipe)
+        thin_decoder(self.network, recipe.decoder_layers)
         self.network.generation_config.update(max_new_tokens=limit)
         add_rows(self.network, self.added)
+        self.stacks: Callable[..., Tensor] = _Stacks(self.network).forward
 
     def extend_tokenizer(self, ontology: Ontology) -> None:
         """Add the tokens that the spelling needs."""
+
+    def record(self) -> None:
+        """Record the passes of a full batch that is as long as nearly any."""
+        rows, size, device = self.recipe.batch_size, self.network.config.d_model, self.network.device
+        source, shifted = (torch.ones(rows, n, size, device=device, requires_grad=True) for n in self.usual_lengths)
+        mask = torch.ones(source.shape[:2], dtype=torch.bool, device=device)
+        self.stacks = Replay(_Stacks(self.network), (source, mask, shifted))
+
+    def states(self, embed: nn.Module, sources: list[Input], outputs: list[list[int]]) -> Tensor:
+        """The decoder's state before each token of each output."""
+        ids, device = [source.ids for source in sources], self.network.device
+        shifted = [[self.network.config.decoder_start_token_id, *tokens[:-1]] for tokens in outputs]
+        source, given, real = padded(ids, device), padded(shifted, device), mask_of(shifted, device).nonzero()
+        return self.stacks(embed(source), mask_of(ids, device), embed(given))[*real.T]
 
     def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
         """One parser: a generator has nothing to tune."""
@@ -64,9 +98,10 @@ class PenmanLearner(GeneratorLearner):
 
     def forward(self, batch: list[Example]) -> Tensor:
         """The mean loss of a batch's tokens."""
-        ids, device = [example.source.ids for example in batch], self.network.device
-        labels = padded([example.target for example in batch], device, _IGNORED)
-        return self.network(padded(ids, device), mask_of(ids, device), labels=labels, use_cache=False).loss
+        network, outputs = self.network, [tokens for _, tokens in batch]
+        hidden = self.states(network.get_input_embeddings(), [source for source, _ in batch], outputs)
+        right = torch.tensor([token for tokens in outputs for token in tokens], device=hidden.device)
+        return functional.cross_entropy(network.lm_head(hidden * output_scale(vars(network.config))), right)
 
 
 class _Target(NamedTuple):
@@ -94,19 +129,9 @@ class CompactLearner(GeneratorLearner):
 
     def forward(self, batch: list[Example]) -> Tensor:
         """The mean loss of a batch's turns."""
-        network, device = self.network, self.network.device
-        ids = [example.source.ids for example in batch]
-        shifted = [[network.config.decoder_start_token_id, *example.target.tokens[:-1]] for example in batch]
-        mask = mask_of(ids, device)
-        encoded = network.encoder(inputs_embeds=self.embeddings(padded(ids, device)), attention_mask=mask)[0]
-        hidden = network.decoder(
-            inputs_embeds=self.embeddings(padded(shifted, device)),
-            encoder_hidden_states=encoded,
-            encoder_attention_mask=mask,
-            use_cache=False,
-        )[0]
-        candidates = padded([allowed for example in batch for allowed in example.target.allowed], device, -1)
-        logits = candidate_logits(vars(network.config), hidden[mask_of(shifted, device)], candidates, self.output)
+        hidden = self.states(self.embeddings, [source for source, _ in batch], [target.tokens for _, target in batch])
+        candidates = padded([allowed for _, target in batch for allowed in target.allowed], hidden.device, -1)
+        logits = candidate_logits(vars(self.network.config), hidden, candidates, self.output)
         return -functional.log_softmax(logits, -1)[:, 0].sum() / len(batch)
 
     def _target(self, source: Input, tokens: list[int]) -> _Target:

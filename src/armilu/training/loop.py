@@ -41,6 +41,8 @@ def fit(learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) 
     schedule = get_linear_schedule_with_warmup(optimizer, round(recipe.warmup * total), total)
     optimizer = accelerator.prepare(optimizer)
     dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
+    if (accelerator.device.type, processes, dtype) == ("cuda", 1, torch.bfloat16):
+        learner.record()
     step = 0
     with tqdm(total=total, unit="step", file=sys.stderr, disable=None if accelerator.is_main_process else True) as bar:
         for epoch in range(1, recipe.epochs + 1):

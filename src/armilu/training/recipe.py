@@ -24,6 +24,7 @@ class Recipe:
     kind: str = _setting("tagger", "the kind of model", choices=("tagger", "generator"))
     base: str = _setting("", "the pretrained model to start from: a Hub id or a folder")
     spelling: str = _setting("compact", "how a generator writes a meaning", choices=("compact", "penman"))
+    decoder_layers: int = _setting(0, "how many of the base model's decoder layers a generator keeps; 0 keeps all")
     context_turns: int = _setting(2, "how many earlier turns the model sees")
     max_length: int = _setting(100, "input tokens; the oldest context is dropped to fit", least=16)
     lowercase: bool = _setting(False, "hide letter case from the model")

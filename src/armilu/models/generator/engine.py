@@ -17,18 +17,17 @@ from armilu.models.generator.layers import CrossAttention, FeedForward, Position
 from armilu.models.tensors import padded
 
 #: Input tokens in a batch. Decoding wants many rows; on a CPU, the encoder takes them in parts that fit the cache.
-_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 2048
+_CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 65_536, 2048
 
 
 class T5Engine:
     """A checkpoint's weights, laid out for decoding. The hidden state stays in fp32."""
 
-    batch_tokens = _BATCH_TOKENS
-
     def __init__(self, tensors: Mapping[str, Tensor], config: Mapping[str, Any], dtype: torch.dtype) -> None:
         weights = Weights(tensors, config, dtype)
         self.config, self.dtype, self.embeddings = config, dtype, weights["shared"]
         self.output, self.device = tensors.get("lm_head.weight", self.embeddings), self.embeddings.device
+        self.batch_tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
         encoder, decoder = weights.under("encoder"), weights.under("decoder")
         self.encoder = [
             (SelfAttention(block.under("0")), FeedForward(block.under("1")))
@@ -123,13 +122,16 @@ def _rounded(size: int) -> int:
     return size + -size % (8 if size > 4 else 1)
 
 
+def output_scale(config: Mapping[str, Any]) -> float:
+    """What the decoder's state is multiplied by before the output layer."""
+    return config["d_model"] ** -0.5 if config.get("scale_decoder_outputs") else 1.0
+
+
 def candidate_logits(
     config: Mapping[str, Any], hidden: Tensor, candidates: Tensor, output_rows: Callable[[Tensor], Tensor]
 ) -> Tensor:
     """The output layer, cut to each state's candidate tokens, in fp32. A candidate of -1 is padding."""
     ids, columns = candidates.clamp(min=0).unique(return_inverse=True)
-    if config.get("scale_decoder_outputs"):
-        hidden = hidden * config["d_model"] ** -0.5
     with torch.autocast(hidden.device.type, enabled=False):
-        logits = hidden.float() @ output_rows(ids).float().T
+        logits = (hidden.float() * output_scale(config)) @ output_rows(ids).float().T
     return logits.gather(1, columns).masked_fill(candidates < 0, -torch.inf)
