@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from armilu.corpora.multiwoz_files import find_files
+from armilu.corpora.readers.multiwoz_files import find_files
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
 

@@ -10,14 +10,14 @@ from typing import Any
 import datasets
 
 from armilu import __version__
-from armilu.corpora import multiwoz
-from armilu.corpora.multiwoz_files import find_files
+from armilu.corpora.gather import read_corpus
+from armilu.corpora.source import find_source
 from armilu.dataset.rows import CONFIGS
 from armilu.notation import Turn
 
 
 class Multiwoz23(datasets.GeneratorBasedBuilder):
-    """One row for each user turn. `source` is a local archive; without it the corpus is downloaded."""
+    """One row for each user turn. `source` is a local corpus in any layout; without it MultiWOZ is downloaded."""
 
     BUILDER_CONFIGS = tuple(
         datasets.BuilderConfig(name=name, version=datasets.Version("1.0.0"), description=config.description)
@@ -26,11 +26,11 @@ class Multiwoz23(datasets.GeneratorBasedBuilder):
     DEFAULT_CONFIG_NAME = "armilu"
 
     def __init__(self, *args: Any, source: str | None = None, **kwargs: Any) -> None:
-        self.files = find_files(source)
+        self.source = find_source(source)
         # The cache is keyed by content, so that an edited source never returns its old rows.
-        digest = hashlib.sha256(f"{__version__} {list(self.files.lists)}".encode())
-        for path in (self.files.data, *self.files.lists.values()):
-            digest.update(path.read_bytes())
+        digest = hashlib.sha256(__version__.encode())
+        for path in self.source.inputs():
+            digest.update(bytes(path.resolve()) + path.read_bytes())
         super().__init__(*args, **kwargs | {"hash": digest.hexdigest()})
 
     def _info(self) -> datasets.DatasetInfo:
@@ -38,7 +38,7 @@ class Multiwoz23(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(description=self.config.description, features=features)
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
-        splits = multiwoz.read(self.files).splits
+        splits = read_corpus(self.source).splits
         return [datasets.SplitGenerator(name, {"turns": turns}) for name, turns in splits.items()]
 
     def _generate_examples(self, turns: list[Turn]) -> Iterator[tuple[int, dict[str, Any]]]:

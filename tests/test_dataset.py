@@ -7,8 +7,8 @@ import pytest
 from corpus import turn, write_log
 
 import armilu
-from armilu.corpora import multiwoz
-from armilu.corpora.multiwoz_files import find_files
+from armilu.corpora.readers import multiwoz
+from armilu.corpora.readers.multiwoz_files import find_files
 from armilu.dataset.folder import open_dataset
 
 COMMON = ["id", "dialogue_id", "turn", "text", "context"]

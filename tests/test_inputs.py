@@ -2,7 +2,7 @@ import pytest
 from tokenizers import Tokenizer
 
 from armilu.models.inputs import SYSTEM, USER, InputWriter
-from armilu.models.text import normalise, split_words
+from armilu.notation.text import normalise, split_words
 
 
 def words(text):

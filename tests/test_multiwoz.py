@@ -4,9 +4,9 @@ import pytest
 from corpus import turn, write_archive, write_log
 
 from armilu import Act, DataError, dumps, to_bio
-from armilu.corpora import multiwoz, multiwoz_files
 from armilu.corpora.download import git_blob_id
-from armilu.corpora.multiwoz_files import find_files
+from armilu.corpora.readers import multiwoz, multiwoz_files
+from armilu.corpora.readers.multiwoz_files import find_files
 
 
 def read(source):

@@ -1,5 +1,6 @@
 """Reading users' files, and writing outputs that appear whole or not at all."""
 
+import io
 import json
 import os
 import shutil
@@ -21,11 +22,17 @@ def bundled(name: str) -> Path:
 
 
 def read_text(path: Path) -> str:
-    """A UTF-8 file's text, with or without a byte-order mark."""
+    """A UTF-8 file's text."""
+    return decoded(path.read_bytes(), path)
+
+
+def decoded(content: bytes, path: Path) -> str:
+    """UTF-8 as text, without a byte-order mark, and with any kind of line end as `\\n`."""
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise DataError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+        return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise DataError(f"{path}, line {line}: not UTF-8 text; save the file as UTF-8") from None
 
 
 def read_json(path: Path) -> Any:

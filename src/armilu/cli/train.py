@@ -27,7 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
         how: dict[str, Any] = {"action": BooleanOptionalAction}
         if kind is not bool:
             choices = setting.metadata.get("choices")
-            how = {"type": kind, "choices": choices, "metavar": None if choices else "MODEL" if kind is str else "N"}
+            how = {"type": kind, "choices": choices, "metavar": None if choices else "TEXT" if kind is str else "N"}
         group.add_argument(
             f"--{setting.name.replace('_', '-')}", default=SUPPRESS, help=setting.metadata["help"], **how
         )

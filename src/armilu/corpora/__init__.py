@@ -1,1 +1,1 @@
-"""Readers that turn a corpus's own files into turns."""
+"""A corpus's own files as turns: `source` finds them, `readers` read them and `gather` makes one corpus."""

@@ -1,15 +1,13 @@
 """A turn as a row of each config, and a row of the `armilu` config as a turn."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from armilu.notation import Meaning, Slot, Turn, Words, dumps, loads, locate, to_bio
-from armilu.notation.meaning import fold
+from armilu.notation import Act, Bio, Turn, dumps, loads, locate, to_bio
+from armilu.notation.locate import with_acts
 
 Row = dict[str, Any]
 
@@ -50,7 +48,7 @@ CONFIGS = {
     "bio": Config(
         "Each turn's tokens with multi-label BIO tags, and the labels of the whole turn",
         {"tokens": _TEXTS, "tags": pa.list_(_TEXTS), "labels": _TEXTS},
-        lambda turn: to_bio(turn.meaning, turn.text)._asdict(),
+        lambda turn: dict.fromkeys(Bio._fields) if turn.meaning.nested else to_bio(turn.meaning, turn.text)._asdict(),
     ),
     "raw": Config(
         "Each turn's annotation as the source has it, as JSON text",
@@ -63,24 +61,6 @@ CONFIGS = {
 def turn_of(row: Mapping[str, Any]) -> Turn:
     """The turn of an `armilu` row: the graph in `penman`, with offsets and canonical values from `acts`."""
     text = row["text"]
-    meaning = locate(_with_acts(loads(row["penman"]), row.get("acts") or [], text), text)
+    meaning = locate(with_acts(loads(row["penman"]), [Act(**act) for act in row.get("acts") or []], text), text)
     context = tuple(row.get("context") or ())
     return Turn(text, meaning, context, row.get("dialogue_id") or "", row.get("turn") or 0)
-
-
-def _with_acts(meaning: Meaning, acts: list[Row], text: str) -> Meaning:
-    waiting = defaultdict(list)
-    for act in reversed(acts):
-        if act["start"] is not None and text[act["start"] : act["end"]] == act["value"]:
-            waiting[act["intent"], act["slot"], fold(act["value"])].append(act)
-    placed: dict[int, Words] = {}
-
-    def restore(intent: str, slot: Slot) -> Slot:
-        words = slot.value
-        if not isinstance(words, Words) or not (found := waiting[intent, slot.name, fold(str(words))]):
-            return slot
-        act = found.pop()
-        words = placed.setdefault(id(words), replace(words, start=act["start"], end=act["end"]))
-        return Slot(slot.name, words, act["canonical"])
-
-    return meaning.map_slots(restore)

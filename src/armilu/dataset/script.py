@@ -11,7 +11,7 @@ from armilu.files import bundled
 
 
 def load_dataset(config: str = "armilu", source: str | Path | None = None, split: str | None = None) -> Any:
-    """MultiWOZ 2.3, or a local `source` in its layout, as a `DatasetDict`; with `split`, as one `Dataset`."""
+    """MultiWOZ 2.3, or a local `source` in any layout, as a `DatasetDict`; with `split`, as one `Dataset`."""
     if config not in CONFIGS:
         raise DataError(f"there is no config {config!r}; choose from {', '.join(CONFIGS)}")
     spec = importlib.util.spec_from_file_location("armilu_multiwoz23", bundled("dataset_script/multiwoz23.py"))

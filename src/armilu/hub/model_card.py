@@ -7,8 +7,8 @@ from typing import Any, Self
 from armilu.errors import ModelError
 from armilu.files import read_json, write_json
 from armilu.hub.cards import fill
-from armilu.models.parser import MAX_TURN_CHARACTERS
 from armilu.models.settings import Settings
+from armilu.notation.text import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
 from armilu.version import __version__
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from tokenizers import Tokenizer
 
 from armilu.errors import ModelError
-from armilu.models.text import normalise, split_words
 from armilu.notation.bio import Span
 from armilu.notation.meaning import fold
+from armilu.notation.text import normalise, split_words
 
 USER, SYSTEM = "[USER]", "[SYSTEM]"
 

@@ -11,8 +11,7 @@ from armilu.models.inputs import Input, InputWriter
 from armilu.models.model import Model, Prediction, merge
 from armilu.models.settings import Settings
 from armilu.notation import Act, Meaning, Turn, dumps
-
-MAX_TURN_CHARACTERS = 20_000
+from armilu.notation.text import MAX_TURN_CHARACTERS
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK = 1024

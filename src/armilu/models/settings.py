@@ -29,6 +29,9 @@ class Settings:
     lowercase: bool
     #: A tagger gives each label whose probability is above this.
     threshold: float | None = None
+    #: Whether a tagger may give one word several tags, and whether it gives each turn exactly one intent.
+    overlaps: bool = True
+    one_intent: bool = False
     #: How a generator writes a meaning, and after how many tokens it must stop.
     spelling: SpellingName | None = None
     max_output_length: int | None = None

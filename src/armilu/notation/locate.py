@@ -1,9 +1,11 @@
 """Find the values of a bare graph in the text of its turn."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from armilu.notation.meaning import Meaning, Slot, Words
+from armilu.notation.meaning import Act, Meaning, Slot, Words, fold
 
 
 def locate(meaning: Meaning, text: str) -> Meaning:
@@ -29,6 +31,26 @@ def locate(meaning: Meaning, text: str) -> Meaning:
         return replace(slot, value=placed[id(words)])
 
     return meaning.map_slots(place)
+
+
+def with_acts(meaning: Meaning, acts: Sequence[Act], text: str) -> Meaning:
+    """Give a bare graph the offsets and canonical values of its acts, where they fit the text."""
+    waiting = defaultdict(list)
+    for act in reversed(acts):
+        if act.value is not None and (act.start is None or text[act.start : act.end] == act.value):
+            waiting[act.intent, act.slot, fold(act.value), act.start is None].append(act)
+    placed: dict[int, Words] = {}
+
+    def restore(intent: str, slot: Slot) -> Slot:
+        value = slot.value
+        if not (found := waiting[intent, slot.name, fold(str(value)), isinstance(value, str)]):
+            return slot
+        act = found.pop()
+        if isinstance(value, Words):
+            value = placed.setdefault(id(value), replace(value, start=act.start, end=act.end))
+        return Slot(slot.name, value, act.canonical)
+
+    return meaning.map_slots(restore)
 
 
 def best_place(places: list[tuple[int, int]], taken: list[tuple[int, int]]) -> tuple[int, int]:

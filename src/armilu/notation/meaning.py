@@ -100,6 +100,11 @@ class Meaning:
             slots.setdefault(intent, {}).setdefault((slot.name, slot.value, start), slot)
         return cls(tuple(Frame(intent, tuple(found.values())) for intent, found in slots.items()))
 
+    @property
+    def nested(self) -> bool:
+        """Whether a slot holds an intent."""
+        return any(isinstance(slot.value, Frame) for frame in self.frames for slot in frame.slots)
+
     def walk(self) -> Iterator[Frame]:
         """Every frame, each before the frames inside it."""
         waiting = list(reversed(self.frames))

@@ -31,6 +31,12 @@ from armilu.training.replay import Replay
 _FREQUENT = 5
 
 
+class _Target(NamedTuple):
+    tokens: list[int]
+    #: For each token, those that the grammar allows in its place, the right one first. Only compact training has them.
+    allowed: list[list[int]]
+
+
 class _Stacks(nn.Module):
     """A T5 from embeddings to the decoder's states."""
 
@@ -55,8 +61,9 @@ class GeneratorLearner(Learner):
         spelling: Any = recipe.spelling
         self.settings = replace(self.settings, ontology=ontology, spelling=spelling)
         self.language = Language(self.settings, self.writer.tokenizer)
-        self.examples = [Example(source, self.language.tokens(source, gold)) for source, gold in self.labelled]
-        lengths = np.array([(len(source.ids), len(tokens)) for source, tokens in self.examples])
+        self.examples = [self.example(source, gold) for source, gold in self.labelled]
+        seen = (*self.examples, *self.varied_examples("lengths"))
+        lengths = np.array([(len(source.ids), len(target.tokens)) for source, target in seen])
         self.usual_lengths = np.quantile(lengths, 0.999, axis=0, method="higher").tolist()
         limit = max(64, 2 * int(lengths[:, 1].max()))
         self.settings = replace(self.settings, max_output_length=limit)
@@ -76,10 +83,10 @@ class GeneratorLearner(Learner):
         mask = torch.ones(source.shape[:2], dtype=torch.bool, device=device)
         self.stacks = Replay(_Stacks(self.network), (source, mask, shifted))
 
-    def states(self, embed: nn.Module, sources: list[Input], outputs: list[list[int]]) -> Tensor:
-        """The decoder's state before each token of each output."""
-        ids, device = [source.ids for source in sources], self.network.device
-        shifted = [[self.network.config.decoder_start_token_id, *tokens[:-1]] for tokens in outputs]
+    def states(self, embed: nn.Module, batch: list[Example]) -> Tensor:
+        """The decoder's state before each token of each target."""
+        ids, device = [source.ids for source, _ in batch], self.network.device
+        shifted = [[self.network.config.decoder_start_token_id, *target.tokens[:-1]] for _, target in batch]
         source, given, real = padded(ids, device), padded(shifted, device), mask_of(shifted, device).nonzero()
         return self.stacks(embed(source), mask_of(ids, device), embed(given))[*real.T]
 
@@ -96,18 +103,16 @@ class PenmanLearner(GeneratorLearner):
         super().__init__(recipe, turns)
         self.network.get_input_embeddings().requires_grad_(not recipe.freeze_embeddings)
 
+    def example(self, source: Input, meaning: Meaning) -> Example:
+        """An input with the tokens of its graph."""
+        return Example(source, _Target(self.language.tokens(source, meaning), []))
+
     def forward(self, batch: list[Example]) -> Tensor:
         """The mean loss of a batch's tokens."""
-        network, outputs = self.network, [tokens for _, tokens in batch]
-        hidden = self.states(network.get_input_embeddings(), [source for source, _ in batch], outputs)
-        right = torch.tensor([token for tokens in outputs for token in tokens], device=hidden.device)
+        network = self.network
+        hidden = self.states(network.get_input_embeddings(), batch)
+        right = torch.tensor([token for _, target in batch for token in target.tokens], device=hidden.device)
         return functional.cross_entropy(network.lm_head(hidden * output_scale(vars(network.config))), right)
-
-
-class _Target(NamedTuple):
-    tokens: list[int]
-    #: For each token, those that the grammar allows in its place, the right one first.
-    allowed: list[list[int]]
 
 
 class CompactLearner(GeneratorLearner):
@@ -115,7 +120,6 @@ class CompactLearner(GeneratorLearner):
 
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__(recipe, turns)
-        self.examples = [Example(source, self._target(source, tokens)) for source, tokens in self.examples]
         embeddings, output = self.network.get_input_embeddings().weight, self.network.lm_head.weight
         self.embeddings = self.vocabulary(embeddings, self.input_tokens())
         self.output = self.embeddings if output is embeddings else self.vocabulary(output, self.input_tokens())
@@ -129,15 +133,17 @@ class CompactLearner(GeneratorLearner):
 
     def forward(self, batch: list[Example]) -> Tensor:
         """The mean loss of a batch's turns."""
-        hidden = self.states(self.embeddings, [source for source, _ in batch], [target.tokens for _, target in batch])
+        hidden = self.states(self.embeddings, batch)
         candidates = padded([allowed for _, target in batch for allowed in target.allowed], hidden.device, -1)
         logits = candidate_logits(vars(self.network.config), hidden, candidates, self.output)
         return -functional.log_softmax(logits, -1)[:, 0].sum() / len(batch)
 
-    def _target(self, source: Input, tokens: list[int]) -> _Target:
+    def example(self, source: Input, meaning: Meaning) -> Example:
+        """An input with the tokens of its meaning, and what else the grammar allows in their places."""
+        tokens = self.language.tokens(source, meaning)
         steps = zip(tokens, self.language.constraint(source).follow(tokens), strict=False)
         allowed = [[token, *(other for other in choices if other != token)] for token, choices in steps]
-        return _Target(tokens[: len(allowed)], allowed)
+        return Example(source, _Target(tokens[: len(allowed)], allowed))
 
 
 def _copied_constants(labelled: list[tuple[Input, Meaning]]) -> set[str]:

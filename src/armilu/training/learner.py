@@ -1,8 +1,10 @@
 """What the loop trains: a network with its examples, its loss and its way to disk."""
 
+import random
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import cycle
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +21,7 @@ from armilu.notation import Meaning, Turn
 from armilu.training.base import add_tokens, load_tokenizer
 from armilu.training.recipe import Recipe
 from armilu.training.rows import TrainedRows, Vocabulary
+from armilu.training.variation import Variation
 
 
 class Example(NamedTuple):
@@ -33,6 +36,8 @@ class Learner(nn.Module, ABC):
 
     network: Network
     examples: list[Example]
+    #: Why a turn is left out, for messages.
+    unlearnable = "is empty or is longer than --max-length"
 
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__()
@@ -44,11 +49,29 @@ class Learner(nn.Module, ABC):
             kind, recipe.context_turns, recipe.max_length, recipe.lowercase, canonical=learn_table(turns)
         )
         self.writer = self.settings.input_writer(self.tokenizer.backend_tokenizer)
-        # Labels of the whole turn belong to no one part of it, so a turn that needs splitting teaches nothing.
-        written = ((self.writer.write(turn.text, turn.context), turn.meaning) for turn in turns)
-        self.labelled: list[tuple[Input, Meaning]] = [(parts[0], gold) for parts, gold in written if len(parts) == 1]
-        if not any(meaning.frames for _, meaning in self.labelled):
-            raise DataError(f"no training turn has both an intent and a text of at most {recipe.max_length} tokens")
+        self.turns = [turn for turn in turns if self.can_learn(turn)]
+        self.labelled = [(self.writer.write(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
+        if not any(turn.meaning.frames for turn in self.turns):
+            raise DataError(f"every training turn lacks an intent, {self.unlearnable}")
+        self.variation = Variation(self.turns, recipe)
+
+    def can_learn(self, turn: Turn) -> bool:
+        """Labels of the whole turn belong to no one part of it, so a turn that needs splitting teaches nothing."""
+        return len(self.writer.write(turn.text, turn.context)) == 1
+
+    def varied_examples(self, seed: str) -> list[Example]:
+        """The examples of one pass, always as many. A real turn stands in for a new one that cannot be learnt."""
+        chance, variation = random.Random(seed), self.variation
+        turns = [*(variation.swapped(turn, chance) for turn in self.turns), *variation.joined(chance)]
+        examples = []
+        for turn, real, example in zip(turns, cycle(self.turns), cycle(self.examples)):
+            parts = [] if turn is real else self.writer.write(turn.text, turn.context)
+            examples.append(self.example(parts[0], turn.meaning) if len(parts) == 1 else example)
+        return examples
+
+    @abstractmethod
+    def example(self, source: Input, meaning: Meaning) -> Example:
+        """An input with its target."""
 
     @abstractmethod
     def forward(self, batch: list[Example]) -> Tensor:

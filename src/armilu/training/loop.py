@@ -1,5 +1,6 @@
 """The one training loop, for every kind of model and any number of processes."""
 
+import math
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -33,8 +34,9 @@ class Epoch(NamedTuple):
 def fit(learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) -> Iterator[Epoch]:
     """Train, pausing after each validation so that the caller can save the weights."""
     recipe, processes = learner.recipe, accelerator.num_processes
-    lengths = [len(example.source.ids) for example in learner.examples]
-    total = recipe.epochs * steps_per_epoch(len(lengths), recipe.batch_size, processes)
+    size = len(learner.examples) + learner.variation.joined_count
+    passes = max(1, math.ceil(recipe.min_steps * recipe.batch_size * processes / (recipe.epochs * size)))
+    total = recipe.epochs * steps_per_epoch(passes * size, recipe.batch_size, processes)
     total = min(total, recipe.max_steps or total)
     model = accelerator.prepare(learner.train())
     optimizer = _optimizer(learner)
@@ -46,11 +48,13 @@ def fit(learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) 
     step = 0
     with tqdm(total=total, unit="step", file=sys.stderr, disable=None if accelerator.is_main_process else True) as bar:
         for epoch in range(1, recipe.epochs + 1):
+            examples = [found for n in range(passes) for found in learner.varied_examples(f"{recipe.seed}-{epoch}-{n}")]
+            lengths = [len(example.source.ids) for example in examples]
             batches = epoch_batches(lengths, recipe.batch_size, processes, f"{recipe.seed}-{epoch}")
             losses = []
             for batch in batches[accelerator.process_index][: total - step]:
                 step += 1
-                accelerator.backward(loss := model([learner.examples[n] for n in batch]))
+                accelerator.backward(loss := model([examples[n] for n in batch]))
                 if not accelerator.clip_grad_norm_(model.parameters(), 1.0).isfinite():
                     raise ModelError(f"the loss or its gradient is not finite at step {step}; lower --learning-rate")
                 optimizer.step()

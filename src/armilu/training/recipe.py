@@ -29,6 +29,7 @@ class Recipe:
     max_length: int = _setting(100, "input tokens; the oldest context is dropped to fit", least=16)
     lowercase: bool = _setting(False, "hide letter case from the model")
     epochs: int = _setting(10, "passes over the training turns", least=1)
+    min_steps: int = _setting(0, "repeat a small corpus within each epoch, so that a run has this many steps")
     max_steps: int = _setting(0, "stop after this many steps at the latest; 0 sets no limit")
     batch_size: int = _setting(32, "turns in a step, for each process", least=1)
     learning_rate: float = _setting(1e-4, "the peak rate for pretrained weights")
@@ -37,6 +38,10 @@ class Recipe:
     weight_decay: float = _setting(0.01, "AdamW's weight decay")
     dropout: float = _setting(0.1, "the rate of every dropout in the network", most=0.9)
     freeze_embeddings: bool = _setting(False, "keep the pretrained token embeddings as they are")
+    swap: float = _setting(0.0, "the share of turns that get other values of the same slots in each pass", most=1)
+    compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
+    joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
+    one_intent: bool = _setting(False, "make a tagger give every turn exactly one intent")
     seed: int = _setting(0, "seeds new weights, dropout and the order of batches", most=2**32 - 1)
 
     def __post_init__(self) -> None:

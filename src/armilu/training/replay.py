@@ -1,6 +1,6 @@
 """Run a network's forward and backward passes as CUDA graphs.
 
-A step on a few short turns is thousands of small kernels, and a GPU spends most of it waiting for Python to launch them.
+A step on a few short turns is thousands of small kernels, and a GPU mostly waits for Python to launch them.
 """
 
 from collections.abc import Sequence

@@ -23,7 +23,7 @@ from armilu.training.learner import Learner
 from armilu.training.loop import fit
 from armilu.training.recipe import Recipe
 from armilu.training.tagger import TaggerLearner
-from armilu.training.validation import merit, training_and_validation
+from armilu.training.validation import replaces, training_and_validation
 
 
 def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), logs: Path | None = None) -> Accelerator:
@@ -64,18 +64,20 @@ def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerat
         if accelerator.is_main_process:
             tqdm.write(line, file=sys.stderr)
 
-    training, validation, validated_on = training_and_validation(dataset, recipe.seed)
+    training, validation, validated_on = training_and_validation(dataset, recipe)
     learner = make_learner(recipe, training)
     set_seed(recipe.seed, device_specific=True)
     say(f"Training on {len(learner.examples):,} turns; validating on {len(validation):,}: {validated_on}.")
     if left_out := len(training) - len(learner.examples):
-        say(f"Left out {left_out:,} turns that are empty or longer than --max-length.")
+        say(f"Left out {left_out:,} turns: each {learner.unlearnable}.")
+    if recipe.compose and not learner.variation.joined_count:
+        say("No turns can be joined: that takes turns without context, and with different intents.")
     settings = asdict(recipe) | {"base": _public_name(recipe.base)}
     accelerator.init_trackers("armilu", settings)
     best, started = None, time.monotonic()
     for epoch in fit(learner, validation, accelerator):
-        if improved := best is None or merit(epoch.scores) >= best:
-            best = merit(epoch.scores)
+        if improved := best is None or replaces(epoch.scores, best):
+            best = epoch.scores
         if improved and accelerator.is_main_process:
             record = Record(
                 recipe_name=Path(recipe_name).stem,

@@ -25,17 +25,33 @@ THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
 class TaggerLearner(Learner):
     """Cross-entropy over B, I and O for each tag at each word, and over yes and no for each label of the turn."""
 
+    unlearnable = "is empty, is longer than --max-length, or has nested intents, which only a generator can write"
+
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__(recipe, turns)
-        ontology = Ontology.of(Meaning.from_acts(meaning.acts()) for _, meaning in self.labelled)
-        self.settings = replace(self.settings, ontology=ontology, threshold=THRESHOLDS[0])
-        self.outputs = Outputs(ontology)
-        self.examples = [Example(source, self.outputs.targets(source, gold)) for source, gold in self.labelled]
+        self.settings = replace(
+            self.settings,
+            ontology=Ontology.of(Meaning.from_acts(meaning.acts()) for _, meaning in self.labelled),
+            threshold=THRESHOLDS[0],
+            one_intent=recipe.one_intent,
+        )
+        self.outputs = Outputs(self.settings)
+        self.examples = [self.example(source, gold) for source, gold in self.labelled]
+        overlaps = any(len(dict(targets.tags)) < len(targets.tags) for _, targets in self.examples)
+        self.settings = replace(self.settings, overlaps=overlaps)
         names = dict(enumerate(self.outputs.names))
         self.network = load_base(recipe, id2label=names, label2id={name: n for n, name in names.items()})
         add_rows(self.network, self.added)
         self.embeddings = self.vocabulary(self.network.get_input_embeddings().weight, self.input_tokens())
         self._start_at_prior()
+
+    def can_learn(self, turn: Turn) -> bool:
+        """Tags would flatten a nested graph."""
+        return not turn.meaning.nested and super().can_learn(turn)
+
+    def example(self, source: Input, meaning: Meaning) -> Example:
+        """An input with the outputs that are on."""
+        return Example(source, self.outputs.targets(source, meaning))
 
     def forward(self, batch: list[Example]) -> Tensor:
         """The mean loss of a batch's turns."""

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import torch
 from accelerate import Accelerator
@@ -12,13 +13,24 @@ from armilu.models.settings import Settings
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
 from armilu.training.learner import Learner
+from armilu.training.recipe import Recipe
+from armilu.training.variation import Variation
 
 #: With fewer dialogues than this, a tenth of them says too little to be worth not learning from.
 _ENOUGH_TO_HOLD_OUT = 200
+#: On fewer turns than this, a lead of a turn or two is luck.
+_ENOUGH_TO_CHOOSE = 50
 
 
-def training_and_validation(data: Built, seed: int) -> tuple[list[Turn], list[Turn], str]:
+def training_and_validation(data: Built, recipe: Recipe) -> tuple[list[Turn], list[Turn], str]:
     """The turns to train on, the turns to validate on, and what the latter are."""
+    training, validation, name = _divided(data, recipe.seed)
+    if joined := list(Variation(validation, replace(recipe, swap=0.0)).joined(random.Random(0))):
+        return training, validation + joined, f"{name}, and {len(joined):,} turns joined from those"
+    return training, validation, name
+
+
+def _divided(data: Built, seed: int) -> tuple[list[Turn], list[Turn], str]:
     turns = data.turns("train")
     if "validation" in data.sizes:
         return turns, data.turns("validation"), "the validation split"
@@ -48,6 +60,13 @@ def validate(
         results.append((parser.settings, score(meanings, [turn.meaning for turn in turns])))
     learner.train()
     return max(results, key=lambda result: merit(result[1]))
+
+
+def replaces(later: Scores, earlier: Scores) -> bool:
+    """Whether a later checkpoint should take the place of an earlier one."""
+    if later["turns"] < _ENOUGH_TO_CHOOSE:
+        return round((earlier["turn_accuracy"] - later["turn_accuracy"]) * later["turns"]) <= 2
+    return merit(later) >= merit(earlier)
 
 
 def merit(scores: Scores) -> tuple[float, float]:

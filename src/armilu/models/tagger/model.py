@@ -16,13 +16,12 @@ class Tagger:
     """Tags the words of a turn and labels the whole of it."""
 
     def __init__(self, settings: Settings, engine: Engine) -> None:
-        assert settings.threshold is not None
-        self.outputs, self.threshold, self.engine = Outputs(settings.ontology), settings.threshold, engine
+        self.outputs, self.engine = Outputs(settings), engine
 
     def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
         """One prediction for each input, in order."""
         pairs = zip(inputs, self.engine(inputs), strict=True)
-        return [self.outputs.decode(source, logits, self.threshold) for source, logits in pairs]
+        return [self.outputs.decode(source, logits) for source, logits in pairs]
 
     def express(self, source: Input, meaning: Meaning) -> Meaning:
         """What is left of a meaning after it has been written as this tagger's outputs."""

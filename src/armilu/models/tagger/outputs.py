@@ -4,6 +4,7 @@ A tagger is a stock token classifier. Its first outputs are a (B, I) pair for ea
 each word, against an O whose logit is zero. The rest are the labels of the whole turn, read at `[CLS]`.
 """
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from numpy.typing import NDArray
 
 from armilu.models.inputs import Input
 from armilu.models.model import Prediction
-from armilu.models.ontology import Ontology
+from armilu.models.settings import Settings
+from armilu.models.tagger.search import Path, best_path
 from armilu.notation import Act, Meaning
 from armilu.notation.bio import read_tags, tag_name, write_tags
 
@@ -29,7 +31,10 @@ class Targets(NamedTuple):
 class Outputs:
     """Maps meanings to a tagger's outputs and back."""
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, settings: Settings) -> None:
+        assert settings.threshold is not None
+        ontology, self._settings = settings.ontology, settings
+        self._cut = math.log(settings.threshold / (1 - settings.threshold))
         slots = [(intent, *slot) for intent, found in ontology.slots.items() for slot in found.items()]
         tags = [f"{side}-{tag_name(intent, name)}" for intent, name, values in slots if values.words for side in "BI"]
         acts = [Act(intent) for intent in ontology.slots]
@@ -37,6 +42,10 @@ class Outputs:
         labels = [write_tags([act], [])[1][-1] for act in acts]
         self.names = tags + labels
         self.tag_count = len(tags)
+        # The first labels are the intents. Each tag and label belongs to one of them.
+        numbers = {intent: n for n, intent in enumerate(ontology.slots)}
+        self._tag_intents = [numbers[intent] for intent, _, values in slots if values.words]
+        self._label_intents = [numbers[act.intent] for act in acts]
         self._tags = {name: n for n, name in enumerate(tags)}
         self._labels = {name: n for n, name in enumerate(labels, len(tags))}
 
@@ -57,14 +66,29 @@ class Outputs:
         labels: Sequence[str] = [self.names[output] for output in targets.labels]
         return Meaning.from_acts(read_tags(tags, labels, turn.text, turn.spans))
 
-    def decode(self, source: Input, logits: Logits, threshold: float) -> Prediction:
-        """Switch on each tag and label whose probability is above the threshold."""
-        words = logits[source.word_positions(), : self.tag_count]
-        begins, inside = words[:, ::2], words[:, 1::2]
-        tag_odds, label_odds = np.logaddexp(begins, inside), logits[source.summary, self.tag_count :]
-        cut = np.log(threshold / (1 - threshold))
-        tags = [(w, 2 * t + int(inside[w, t] > begins[w, t])) for w, t in np.argwhere(tag_odds > cut).tolist()]
-        labels = (np.flatnonzero(label_odds > cut) + self.tag_count).tolist()
-        odds = np.concatenate([tag_odds.ravel(), label_odds])
-        confidence = np.exp(odds[odds > cut].sum() - np.logaddexp(0, odds).sum())
-        return Prediction(self.meaning(source, Targets(tags, labels)), min(1.0, float(confidence)))
+    def decode(self, source: Input, logits: Logits) -> Prediction:
+        """The best meaning as a whole: an intent is given if its own odds and those of its slots are high enough."""
+        words, whole = logits[source.word_positions(), : self.tag_count], logits[source.summary, self.tag_count :]
+        tag_odds, label_odds = words - self._cut, whole - self._cut
+        likely = np.flatnonzero(tag_odds.max(0).reshape(-1, 2).max(1) > 0).tolist()
+        rows = tag_odds.tolist() if likely else []
+        intent_count = len(self._settings.ontology.slots)
+        constants = (np.flatnonzero(label_odds[intent_count:] > 0) + intent_count).tolist()
+        gains = label_odds[:intent_count]
+        for intent in {self._tag_intents[tag] for tag in likely}:
+            gains[intent] += sum(path.gain for path in self._paths(rows, likely, [intent]))
+        for constant in constants:
+            gains[self._label_intents[constant]] += label_odds[constant]
+        intents = [int(gains.argmax())] if self._settings.one_intent else np.flatnonzero(gains > 0).tolist()
+        tags = [tag for path in self._paths(rows, likely, intents) for tag in path.tags]
+        labels = intents + [constant for constant in constants if self._label_intents[constant] in intents]
+        tagged = np.logaddexp(words[:, ::2], words[:, 1::2])
+        chosen = sum(tagged[word, output // 2] for word, output in tags) + whole[labels].sum()
+        confidence = np.exp(chosen - np.logaddexp(0, tagged).sum() - np.logaddexp(0, whole).sum())
+        targets = Targets(tags, [self.tag_count + label for label in labels])
+        return Prediction(self.meaning(source, targets), min(1.0, float(confidence)))
+
+    def _paths(self, odds: list[list[float]], tags: list[int], intents: list[int]) -> list[Path]:
+        """The best values for some intents. Unless words may have several tags, the tags compete for them."""
+        tags = [tag for tag in tags if self._tag_intents[tag] in intents]
+        return [best_path(odds, group) for group in ([[tag] for tag in tags] if self._settings.overlaps else [tags])]

@@ -1,10 +1,8 @@
 """Where MultiWOZ's files are: beside a local source, or at their pinned addresses."""
 
 from pathlib import Path
-from typing import NamedTuple
 
 from armilu.corpora.download import Pinned, fetch, git_blob_id, sha256
-from armilu.errors import DataError
 
 _GITHUB = "https://raw.githubusercontent.com"
 _CONVLAB = f"{_GITHUB}/thu-coai/ConvLab-2/b014b81fcb1ff74f54681917eee39c14c87af3e5/data/multiwoz"
@@ -26,34 +24,23 @@ _LIST_NAMES = {"validation": "valListFile", "test": "testListFile"}
 _ADVICE = "put MultiWOZ2_3.zip, valListFile and testListFile in one folder and pass the archive as --source"
 
 
-class Files(NamedTuple):
-    """The archive or `data.json`, each split's list of dialogues, and whether this is the 2.3 release."""
-
-    data: Path
-    lists: dict[str, Path]
-    official: bool
+def download() -> Path:
+    """The archive of MultiWOZ 2.3, downloaded once."""
+    return fetch(ARCHIVE, _ADVICE)
 
 
-def find_files(source: str | Path | None) -> Files:
-    """The files of a local source, or with no source those of MultiWOZ 2.3, downloaded once."""
-    data = fetch(ARCHIVE, _ADVICE) if source is None else _data_file(Path(source))
-    official = data.suffix.lower() == ".zip" and ARCHIVE.matches(data)
+def is_official(data: Path) -> bool:
+    """Whether a file is the archive of the 2.3 release."""
+    return data.suffix.lower() == ".zip" and ARCHIVE.matches(data)
+
+
+def split_lists(data: Path) -> dict[str, Path]:
+    """Each split's list of dialogues: the one beside the data, or for the official archive the pinned one."""
     lists = {}
     for split, name in _LIST_NAMES.items():
         beside = [data.with_name(name + suffix) for suffix in ("", ".txt", ".json")]
         if found := next(filter(Path.is_file, beside), None):
             lists[split] = found
-        elif official:
+        elif is_official(data):
             lists[split] = fetch(LISTS[split], _ADVICE)
-    return Files(data, lists, official)
-
-
-def _data_file(source: Path) -> Path:
-    if source.is_file():
-        return source
-    if not source.is_dir():
-        raise DataError(f"{source}: no such file or folder")
-    found = list(source.glob("data.json")) or list(source.glob("*.zip"))
-    if len(found) != 1:
-        raise DataError(f"{source}: expected data.json or one .zip archive in this folder; name the file")
-    return found[0]
+    return lists

@@ -1,4 +1,4 @@
-"""How every model sees text, in training and in parsing.
+"""The words of a text, as every model sees them in training and in parsing.
 
 Typed text (`I'd`, `17:15,`) and pre-tokenised text (`I 'd`, `17:15 ,`) give the same words.
 """
@@ -8,6 +8,8 @@ import unicodedata
 import regex
 
 from armilu.notation.bio import Span
+
+MAX_TURN_CHARACTERS = 20_000
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"

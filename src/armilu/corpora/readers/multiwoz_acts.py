@@ -5,11 +5,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from armilu.corpora.corpus import Notes
 from armilu.notation import Act, Meaning, Slot, Words
 from armilu.notation.meaning import fold
-
-#: What was odd, and the piece of annotation.
-Notes = list[tuple[str, Any]]
 
 
 def read_meaning(text: str, annotation: Mapping[str, Any]) -> tuple[Meaning, Notes]:

@@ -1,0 +1,74 @@
+"""Gather the turns of a source's files into one corpus, with ids and splits."""
+
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path
+
+from armilu.corpora.corpus import SPLITS, Corpus, Found, Oddity
+from armilu.corpora.owners import Owners
+from armilu.corpora.readers import multiwoz
+from armilu.corpora.source import Source
+from armilu.corpora.splits import seeded_splits
+from armilu.errors import DataError
+
+_NAMED_FILES = 5
+
+
+def read_corpus(source: Source) -> Corpus:
+    """Every turn of a source, by split."""
+    corpus = _described(source)
+    found: list[tuple[Path, Found]] = []
+    for file in source.files:
+        for item in source.reader.read(file):
+            if isinstance(item, Oddity):
+                corpus.oddities.append(item)
+            else:
+                found.append((file, item))
+    if not found:
+        raise DataError(f"{source.path}: there is no labelled user turn in it")
+    owners = Owners(item.turn for _, item in found)
+    names, splits = _dialogue_ids(source, found), _splits(source, found, corpus.remarks)
+    corpus.splits = {split: [] for split in SPLITS if split in splits}
+    for (_, item), name, split in zip(found, names, splits, strict=True):
+        corpus.splits[split].append(replace(owners.settle(item.turn), dialogue_id=name))
+        corpus.oddities += item.oddities(name)
+    if unread := [str(source.name_of(file)) for file in source.unread]:
+        corpus.remarks.append(f"Not read as {source.layout}: {_listing(unread)}.")
+    return corpus
+
+
+def _splits(source: Source, found: list[tuple[Path, Found]], remarks: list[str]) -> list[str]:
+    """A record's own split wins over its file's. If nothing names a split, they are drawn with a seed."""
+    by_name = {file: source.split_of(file) for file in dict.fromkeys(file for file, item in found if not item.split)}
+    if named := [f"{source.name_of(file)} is {split}" for file, split in by_name.items() if split]:
+        remarks.append(f"By name, {_listing(named)}.")
+    if named or any(item.split for _, item in found):
+        return [item.split or by_name[file] or "train" for file, item in found]
+    splits = seeded_splits([item.turn for _, item in found])
+    held = len(splits) - splits.count("train")
+    remarks.append(f"The source names no split, so {held:,} of its turns were drawn for validation and test.")
+    return splits
+
+
+def _described(source: Source) -> Corpus:
+    if source.layout == "multiwoz" and (official := multiwoz.official(source.files[0])):
+        return official
+    path = source.path.resolve()
+    generic = path.is_file() and path.stem in ("data", "seq", "label", "dummy_data")
+    return Corpus(
+        path.parent.name if generic else path.stem if path.is_file() else path.name, source.reader.CREDIT, path
+    )
+
+
+def _dialogue_ids(source: Source, found: list[tuple[Path, Found]]) -> list[str]:
+    """The source's own ids, after the file's name if several files use one. A turn without any gets its number."""
+    files = Counter(name for _, name in {(file, item.turn.dialogue_id) for file, item in found})
+    return [
+        f"#{number}" if not name else name if files[name] == 1 else f"{source.name_of(file).as_posix()}:{name}"
+        for number, (file, name) in enumerate(((file, item.turn.dialogue_id) for file, item in found), 1)
+    ]
+
+
+def _listing(items: list[str]) -> str:
+    more = len(items) - _NAMED_FILES
+    return ", ".join(items[:_NAMED_FILES]) + (f" and {more:,} more" if more > 0 else "")

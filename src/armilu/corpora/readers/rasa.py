@@ -1,0 +1,101 @@
+"""Read the training examples of Rasa's `nlu.yml`."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import yaml
+
+from armilu.corpora.corpus import Found, Notes, Oddity, Reading
+from armilu.corpora.marks import unmarked
+from armilu.corpora.owners import UNKNOWN, loose_meaning
+from armilu.corpora.records import at_place, text_of
+from armilu.corpora.spans import spanned
+from armilu.errors import DataError
+from armilu.notation import Act, Turn
+
+CREDIT = ""
+
+_MARK = re.compile(
+    r"\[(?P<words>[^\[\]]+)\](?:\((?P<entity>[^():]+)(?::(?P<value>[^()]+))?\)|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]+\]))"
+)
+
+
+def recognises(path: Path, head: str) -> bool:
+    """The file is YAML with the key `nlu`, which may follow long lists of stories or responses."""
+    return path.suffix.lower() in (".yml", ".yaml") and bool(re.search(r"""^["']?nlu["']?\s*:""", text_of(path), re.M))
+
+
+def read(path: Path) -> Reading:
+    """A turn for each example. `a+b` is two intents, and a synonym is a canonical value."""
+    items = []
+    for node in _nlu(path):
+        with at_place(f"{path}, line {node.start_mark.line + 1}"):
+            if not (item := _fields(node)).keys() & {"intent", "synonym", "regex", "lookup"}:
+                raise DataError("expected `intent`, `synonym`, `regex` or `lookup`")
+            items.append((item, list(_examples(item["examples"])) if "examples" in item else []))
+    synonyms = {
+        text.lstrip("- ").lower(): item["synonym"].value
+        for item, examples in items
+        if "synonym" in item
+        for _, text in examples
+    }
+    for item, examples in items:
+        if "intent" in item and examples:
+            for line, example in examples:
+                with at_place(f"{path}, line {line}"):
+                    yield _turn(example, item["intent"].value, synonyms)
+        elif "synonym" not in item:
+            name = next(str(item[key].value) for key in ("intent", "regex", "lookup") if key in item)
+            yield Oddity("regex, lookup table or intent without examples, left out", "", None, name)
+
+
+def _nlu(path: Path) -> list[yaml.Node]:
+    """Nodes keep their lines, and leave an intent called `no` as text."""
+    try:
+        root = yaml.compose(text_of(path), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", type(error).__name__)
+        raise DataError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not YAML ({problem})") from None
+    with at_place(str(path)):
+        if not isinstance(nlu := _fields(root)["nlu"], yaml.SequenceNode) and nlu.value:
+            raise DataError("`nlu` must be a list")
+    return nlu.value or []
+
+
+def _fields(node: yaml.Node) -> dict[str, yaml.Node]:
+    if not isinstance(node, yaml.MappingNode):
+        raise DataError("expected keys with values")
+    if len(fields := {key.value: value for key, value in node.value}) < len(node.value):
+        raise DataError("a key stands twice; is a `- ` missing?")
+    return fields
+
+
+def _examples(node: yaml.Node) -> Iterator[tuple[int, str]]:
+    """Each example's line, and its text after a dash."""
+    if isinstance(node, yaml.SequenceNode):
+        for example in node.value:
+            text = example if isinstance(example, yaml.ScalarNode) else _fields(example)["text"]
+            yield example.start_mark.line + 1, f"- {text.value.strip()}"
+    elif getattr(node, "style", None) == ">":
+        raise DataError("`examples: >` runs the examples together; write `examples: |`")
+    else:
+        numbered = enumerate(map(str.strip, node.value.split("\n")), node.start_mark.line + 2)
+        yield from ((line, text) for line, text in numbered if text and not text.startswith("#"))
+
+
+def _turn(example: str, intent: str, synonyms: dict[str, str]) -> Found:
+    if not example.startswith("-") or not (example := example[1:].strip()):
+        raise DataError("an example is a dash and then its text")
+    text, marks = unmarked(example, _MARK, r"\][({]")
+    slots = []
+    notes: Notes = []
+    for mark, span in marks:
+        entities = json.loads(mark["json"]) if mark["json"] else mark.groupdict()
+        for entity in entities if isinstance(entities, list) else [entities]:
+            name = ".".join(str(part) for part in (entity["entity"], entity.get("role"), entity.get("group")) if part)
+            value = synonyms.get(mark["words"].lower()) if entity.get("value") is None else str(entity["value"])
+            slots.append(spanned(Act(UNKNOWN, name.strip(), mark["words"], value, *span), text, notes))
+    meaning = loose_meaning(intent.split("+"), slots)
+    return Found(Turn(text, meaning, annotation={"intent": intent, "example": example}), notes)

@@ -1,0 +1,90 @@
+"""Read a user's own rows, from CSV or JSON Lines: `text`, perhaps `context`, and `penman` or `acts`."""
+
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from armilu.corpora.corpus import Found, Notes, Oddity, Reading
+from armilu.corpora.records import at_place, records
+from armilu.corpora.sheets import column_name, sheet_rows
+from armilu.corpora.spans import located
+from armilu.corpora.splits import named_split
+from armilu.corpora.typed_acts import listed_acts, placed_acts, typed_acts
+from armilu.errors import DataError, GraphError
+from armilu.notation import Act, Meaning, Turn, loads
+from armilu.notation.locate import with_acts
+from armilu.notation.meaning import fold
+
+CREDIT = ""
+
+_JSON, _SHEETS = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
+_COLUMNS = {"text", "context", "penman", "acts", "intent", "dialogue_id", "split"}
+#: Our own outputs have these too.
+_PASSED_OVER = {"id", "turn", "confidence"}
+_JSON_LIST = re.compile(r"""\[\s*["'{\]]""")
+
+
+def recognises(path: Path, head: str) -> bool:
+    """The file is a table by its name, or has a column or a key called `text`."""
+    suffix = path.suffix.lower()
+    if suffix == ".json":
+        return bool(re.search(r'"text"\s*:', head, re.IGNORECASE))
+    return suffix in _JSON + _SHEETS or (suffix == ".txt" and bool(re.match(r'"?text"?[,;\t]', head, re.IGNORECASE)))
+
+
+def read(path: Path) -> Reading:
+    """A turn for each row."""
+    numbers: Counter[str] = Counter()
+    unread: dict[str, None] = {}
+    for place, record in records(path) if path.suffix.lower() in _JSON else sheet_rows(path, "text"):
+        with at_place(place):
+            row = {column_name(key): value for key, value in record.items() if value not in (None, "")}
+            unread |= dict.fromkeys(key for key in row if key not in _COLUMNS | _PASSED_OVER)
+            name, text, notes = str(row.get("dialogue_id", "")), row["text"], Notes()
+            if not isinstance(text, str) or not text.strip():
+                raise DataError(f"`text` must be some text, not {text!r:.60}")
+            number = numbers[name] if name else 0
+            numbers[name] += 1
+            annotation = {key: value for key, value in row.items() if key not in ("text", "context")}
+            turn = Turn(text, _meaning(row, notes), _context(row.get("context", [])), name, number, annotation)
+            yield Found(turn, notes, named_split(row["split"]) if "split" in row else None)
+    yield from (
+        Oddity(f"column {key!r:.60} is no part of the meaning, kept in `raw` only", "", None, key) for key in unread
+    )
+
+
+def _context(cell: Any) -> tuple[str, ...]:
+    if isinstance(cell := _unpacked(cell), str):
+        return tuple(filter(None, map(str.strip, re.split(r"\n| \| ", cell))))
+    if not isinstance(cell, list):
+        raise DataError("`context` must be a list of earlier turns")
+    return tuple(cell)
+
+
+def _meaning(row: dict[str, Any], notes: Notes) -> Meaning:
+    text, acts = row["text"], None
+    if "acts" in row and "intent" in row:
+        raise DataError("it has both `acts` and `intent`, which are two names for one column; keep one")
+    if (cell := _unpacked(row.get("acts", row.get("intent")))) is not None:
+        acts = listed_acts(cell) if isinstance(cell, list) else typed_acts(str(cell))
+    if "penman" not in row:
+        if acts is None:
+            raise DataError("there is no `acts` or `penman`; for a turn with no intent, write - under `acts`")
+        return placed_acts(acts, text, notes)
+    try:
+        meaning = loads(row["penman"])
+    except GraphError as error:
+        raise DataError(f"the graph is malformed at its {error}") from None
+    if acts is not None and _triples(acts) != _triples(meaning.acts()):
+        raise DataError("`penman` and `acts` disagree; correct both, or keep only one")
+    return located(with_acts(meaning, acts or [], text), text, notes)
+
+
+def _unpacked(cell: Any) -> Any:
+    return json.loads(cell) if isinstance(cell, str) and _JSON_LIST.match(cell) else cell
+
+
+def _triples(acts: list[Act]) -> set[tuple[str, str | None, str]]:
+    return {(act.intent, act.slot, fold(act.value or "")) for act in acts}

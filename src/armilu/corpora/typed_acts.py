@@ -1,0 +1,76 @@
+"""Acts as a person types them: `book(people=two, day=Friday) + ask_price`."""
+
+import re
+from typing import Any
+
+from armilu.corpora.corpus import Notes
+from armilu.corpora.spans import NOT_IN_TEXT, spanned
+from armilu.errors import DataError
+from armilu.notation import Act, Frame, Meaning, Slot, Words, locate
+from armilu.notation.meaning import fold
+from armilu.notation.text import split_words
+
+_NAME = r"[^\s()=+;,\"\u201c\u201d]++(?:[ ]++[^\s()=+;,\"\u201c\u201d]++)*+"
+_QUOTED = r"[\"\u201c][^\"\u201d]*+[\"\u201d]"
+_INTENT = re.compile(rf"\s*+({_NAME})[ ]*+(?:\(((?:{_QUOTED}|[^()])*+)\)[ ]*+)?(?:[+;,\n]\s*+|$)")
+_SLOT = re.compile(rf"\s*+({_NAME})\s*+=\s*+({_QUOTED}|[^,;=\"\u201c]++)\s*+(?:[,;]\s*+|$)")
+_HOW = "write intent(slot=value, slot=value) + intent, with double quotes round a value that has , ; = ( or )"
+
+
+def typed_acts(cell: str) -> list[Act]:
+    """The acts of a cell, without offsets. A dash stands for no intent.
+
+    >>> [act[:3] for act in typed_acts('book(city="Paris, Texas", day=Friday) + greet')]
+    [('book', 'city', 'Paris, Texas'), ('book', 'day', 'Friday'), ('greet', None, None)]
+    """
+    acts = []
+    for intent, inside in [] if cell.strip() in ("-", "\u2013") else _all(_INTENT, cell.strip()):
+        slots = _all(_SLOT, (inside or "").strip())
+        acts += [Act(intent, name, value.strip().strip('"\u201c\u201d')) for name, value in slots] or [Act(intent)]
+    return acts
+
+
+def listed_acts(items: list[Any]) -> list[Act]:
+    """The acts of a JSON list. Each is an object as in a parse, or is typed as in a cell."""
+    acts = []
+    for item in items:
+        if isinstance(item, str):
+            acts += typed_acts(item)
+            continue
+        if not isinstance(item, dict) or item.keys() - set(Act._fields) or not item.get("intent"):
+            raise DataError(f"an act needs `intent`, and may have only {', '.join(Act._fields[1:])}: {item!r:.60}")
+        act = Act(**item | {key: str(item[key]) for key in Act._fields[:4] if type(item.get(key)) in (int, float)})
+        if (act.slot is None) != (act.value is None):
+            raise DataError(f"an act needs both `slot` and `value`, or neither: {item!r:.60}")
+        acts.append(act)
+    return acts
+
+
+def placed_acts(acts: list[Act], text: str, notes: Notes) -> Meaning:
+    """A value is the words of the text if it stands there as whole words, and otherwise a constant."""
+    for act in acts:
+        if act.start is not None and fold(text[act.start : act.end]) != fold(act.value or ""):
+            raise DataError(f"characters {act.start} to {act.end} of the text are not {act.value!r:.60}")
+    wordy = [act for act in acts if act.start is None and re.search(r"\w", act.value or "")]
+    frames = (Frame(act.intent, (Slot("", Words("", (act.value or "",))),)) for act in wordy)
+    starts, ends = map(set, zip(*split_words(text) or [(0, 0)], strict=True))
+    places = iter(locate(Meaning(tuple(frames)), text).acts())
+    settled = []
+    for act in acts:
+        if act in wordy:
+            if (place := next(places)).start in starts and place.end in ends:
+                act = act._replace(start=place.start, end=place.end)
+            else:
+                notes.append((NOT_IN_TEXT, act[:3]))
+        settled.append(spanned(act, text, notes))
+    return Meaning.from_acts(settled)
+
+
+def _all(pattern: re.Pattern[str], text: str) -> list[tuple[str, ...]]:
+    found, at = [], 0
+    while at < len(text):
+        if not (match := pattern.match(text, at)):
+            raise DataError(f"cannot read the acts at {text[at:][:40]!r}; {_HOW}")
+        found.append(match.groups())
+        at = match.end()
+    return found
