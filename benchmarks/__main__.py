@@ -8,15 +8,14 @@ from benchmarks.bench import Bench
 from benchmarks.commands import commands, streaming
 from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
+from benchmarks.published import published
 from benchmarks.race import race
 from benchmarks.scoring import scoring
 from benchmarks.throughput import throughput
 
-SUITES = {
-    suite.__name__: suite
-    for suite in (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
-}
-ON_A_GPU = ["mt5", "tagger", "throughput"]
+ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
+ON_A_GPU = (mt5, tagger, throughput)
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, published)}
 
 
 def main() -> None:
@@ -33,7 +32,7 @@ def main() -> None:
     )
     parser.add_argument("--work", type=Path, default=Path("runs/benchmarks"), help="where trained models are kept")
     parser.add_argument(
-        "--only", nargs="+", choices=SUITES, metavar="SUITE", help=f"default: all; on a GPU, {' '.join(ON_A_GPU)}"
+        "--only", nargs="+", choices=SUITES, metavar="SUITE", help="default: the timings that suit the device"
     )
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)), help="default: one for each core")
@@ -49,8 +48,8 @@ def main() -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
     options.work.mkdir(parents=True, exist_ok=True)
     bench = Bench(options.source, options.work, options.device, options.scale)
-    for name in options.only or (SUITES if options.device == "cpu" else ON_A_GPU):
-        SUITES[name](bench)
+    for suite in [SUITES[name] for name in options.only or ()] or (ON_A_CPU if options.device == "cpu" else ON_A_GPU):
+        suite(bench)
 
 
 if __name__ == "__main__":

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from armilu.corpora.readers.multiwoz_files import find_files
+from armilu.corpora.records import text_of
+from armilu.corpora.source import find_source
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
 
@@ -18,9 +19,7 @@ _TURN = "I'd like a moderately priced hotel in the north with free parking."
 
 
 def _write_full_corpus(bench: Bench, out: Path) -> None:
-    with zipfile.ZipFile(find_files(bench.source).data) as archive:
-        (member,) = (name for name in archive.namelist() if Path(name).name == "data.json")
-        dialogues = json.loads(archive.read(member)).values()
+    dialogues = json.loads(text_of(find_source(bench.source).files[0], "data.json")).values()
     copies = itertools.islice(itertools.cycle(dialogues), bench.scaled(_REAL_DIALOGUES))
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.json", json.dumps({f"D{n}.json": dialogue for n, dialogue in enumerate(copies)}))

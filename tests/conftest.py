@@ -112,7 +112,7 @@ def trained(data, bases, tmp_path_factory):
         recipe, base = KINDS[kind]
         if not (root / kind).exists():
             options = ["--epochs", 25, "--batch-size", 8, "--learning-rate", 4e-3, "--new-learning-rate", 2e-2]
-            options += ["--dropout", 0, "--precision", "fp32", "--base", bases / base]
+            options += ["--min-steps", 0, "--dropout", 0, "--precision", "fp32", "--base", bases / base]
             assert run("train", "--recipe", recipe, "--data", data, "--out", root / kind, *options) == 0
         return root / kind
 

@@ -7,8 +7,8 @@ import pytest
 from corpus import turn, write_log
 
 import armilu
-from armilu.corpora.readers import multiwoz
-from armilu.corpora.readers.multiwoz_files import find_files
+from armilu.corpora.gather import read_corpus
+from armilu.corpora.source import find_source
 from armilu.dataset.folder import open_dataset
 
 COMMON = ["id", "dialogue_id", "turn", "text", "context"]
@@ -42,7 +42,7 @@ def test_graph_and_bio_agree(data):
 
 def test_rows_read_back_as_the_turns_they_were(data, source):
     for written, read in zip(
-        multiwoz.read(find_files(source)).splits["test"], open_dataset(data).turns("test"), strict=True
+        read_corpus(find_source(source)).splits["test"], open_dataset(data).turns("test"), strict=True
     ):
         assert (read.text, read.context, read.meaning) == (written.text, written.context, written.meaning)
         assert read.meaning.acts(read.text) == written.meaning.acts(written.text)

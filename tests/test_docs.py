@@ -1,4 +1,5 @@
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,18 @@ def test_the_python_examples_run(page):
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_way_from_twenty_examples_to_a_pushed_model(cli, hub, bases, tmp_path, monkeypatch):
+    blocks = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.S)
+    monkeypatch.chdir(tmp_path)
+    Path("examples.csv").write_text(dict(blocks)["csv"])
+    tiny = ["--base", bases / "bert", "--learning-rate", 4e-3, "--new-learning-rate", 2e-2, "--precision", "fp32"]
+    printed = []
+    for command in (shlex.split(line)[1:] for kind, block in blocks if kind == "sh" for line in block.splitlines()):
+        done = cli(*command, *tiny * (command[0] == "train"))
+        assert done.status == 0, done.err
+        printed.append(done.out)
+    assert printed[0] == "train: 16 turns\nvalidation: 2 turns\ntest: 2 turns\n"
+    assert printed[-1] == "(h / hours)\n"
+    assert hub.repos["model", "me/cafe"].private

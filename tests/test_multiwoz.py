@@ -4,13 +4,15 @@ import pytest
 from corpus import turn, write_archive, write_log
 
 from armilu import Act, DataError, dumps, to_bio
+from armilu.corpora import records
 from armilu.corpora.download import git_blob_id
-from armilu.corpora.readers import multiwoz, multiwoz_files
-from armilu.corpora.readers.multiwoz_files import find_files
+from armilu.corpora.gather import read_corpus
+from armilu.corpora.readers import multiwoz_files
+from armilu.corpora.source import find_source
 
 
 def read(source):
-    return multiwoz.read(find_files(source))
+    return read_corpus(find_source(source))
 
 
 def one_turn(tmp_path, record):
@@ -89,17 +91,17 @@ def test_split_lists_as_people_save_them(tmp_path):
         ("a.zip", b"PK\x03\x04cut", "cannot be read whole"),
         ("data.json", b'{"A": ', "line 1 column 7"),
         ("data.json", b"[]", "expected an object"),
-        ("data.json", b'{"A": 1}', "no dialogue"),
+        ("data.json", b'{"A": 1}', "no labelled user turn"),
     ],
 )
 def test_a_wrong_source_is_one_line(cli, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
-    assert cause in cli("build", "--source", tmp_path / name, "--out", tmp_path / "out").refusal
+    assert cause in cli("build", "--source", tmp_path / name, "--format", "multiwoz", "--out", tmp_path / "out").refusal
     assert not (tmp_path / "out").exists()
 
 
 def test_an_archive_past_the_limit_is_refused(source, monkeypatch):
-    monkeypatch.setattr(multiwoz, "MAX_DATA_BYTES", 100)
+    monkeypatch.setattr(records, "MAX_FILE_BYTES", 100)
     with pytest.raises(DataError, match="the limit is 100"):
         read(source)
 

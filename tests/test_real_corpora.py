@@ -7,6 +7,11 @@ import pytest
 from conftest import run
 from test_dataset import COLUMNS, assert_graph_and_bio_agree
 
+from armilu.corpora.gather import read_corpus
+from armilu.corpora.source import find_source
+from armilu.dataset.rows import CONFIGS, turn_of
+from armilu.notation.meaning import fold
+
 
 @pytest.fixture(scope="module")
 def stand_in(corpora, tmp_path_factory):
@@ -25,6 +30,29 @@ def test_the_fragments_keep_their_coreferences(cli, corpora, tmp_path):
     assert cli("build", "--source", corpora / "multiwoz23_fragments", "--out", tmp_path).status == 0
     assert " ".join(datasets.load_dataset(str(tmp_path))["train"]["penman"]).count(":ref") == 3
     assert_graph_and_bio_agree(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("source", "sizes"),
+    [
+        ("snips", {"train": 13084, "validation": 700, "test": 700}),
+        ("mixsnips", {"validation": 2198}),
+        ("mtop/en", {"train": 15667, "validation": 2235}),
+        ("mtop/xsemplr", {"validation": 859 * 6}),
+        ("top", {"validation": 4462}),
+        ("massive", {"train": 11514, "validation": 2033 * 2, "test": 2974}),
+        ("sgd", {"validation": 1908}),
+        ("convlab3_unified", {"train": 1909, "validation": 538, "test": 535}),
+    ],
+)
+def test_every_turn_of_a_public_corpus_survives_its_row(corpora, source, sizes):
+    splits = read_corpus(find_source(corpora / source)).splits
+    assert {split: len(turns) for split, turns in splits.items()} == sizes
+    for turn in (turn for turns in splits.values() for turn in turns):
+        stored = turn_of(CONFIGS["armilu"].row(turn))
+        assert (stored.meaning, stored.meaning.acts(turn.text)) == (turn.meaning, turn.meaning.acts(turn.text))
+        for act in turn.meaning.acts():
+            assert act.start is None or fold(turn.text[act.start : act.end]) == fold(act.value)
 
 
 def test_the_starter_model_is_accurate(cli, stand_in):

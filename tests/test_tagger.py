@@ -9,13 +9,15 @@ from armilu import loads, locate
 from armilu.dataset.folder import open_dataset
 from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
+from armilu.models.settings import Settings
 from armilu.models.tagger.outputs import Outputs
 from armilu.models.tagger.torch_engine import features
 
 
-def decode(text, graphs, chosen, threshold=0.5):
+def decode(text, graphs, chosen, threshold=0.5, **settings):
     """Decode made-up logits. `chosen` maps (word, or None for the turn, and output name) to a logit."""
-    outputs = Outputs(Ontology.of(locate(loads(graph), text) for graph in graphs))
+    ontology = Ontology.of(locate(loads(graph), text) for graph in graphs)
+    outputs = Outputs(Settings("tagger", 0, 100, False, threshold, ontology=ontology, **settings))
     (source,) = armilu.load().writer.write(text)
     logits = np.full((len(source.ids), len(outputs.names)), -20, np.float32)
     positions = {text[slice(*span)]: at for span, at in zip(source.turn.spans, source.word_positions(), strict=True)}
@@ -23,7 +25,7 @@ def decode(text, graphs, chosen, threshold=0.5):
     logits[later_pieces] = 20
     for (word, name), logit in chosen.items():
         logits[positions.get(word, source.summary), outputs.names.index(name)] = logit
-    return outputs.decode(source, logits, threshold)
+    return outputs.decode(source, logits)
 
 
 def test_intents_that_were_never_seen_together_combine():
@@ -37,8 +39,34 @@ def test_intents_that_were_never_seen_together_combine():
 def test_values_are_whole_words_cut_from_the_text():
     text = "Leave \u200b Stansted at 17:15, please."
     graph = '(t / Train :From (f / From :op1 "Stansted") :At (a / At :op1 "17:15"))'
-    meaning, _ = decode(text, [graph], {("Stansted", "B-Train+From"): 9, ("17:15", "I-Train+At"): 9})
+    meaning, _ = decode(
+        text, [graph], {("Stansted", "B-Train+From"): 9, ("17:15", "I-Train+At"): 9, (None, "Train"): 9}
+    )
     assert [text[act.start : act.end] for act in meaning.acts()] == ["Stansted", "17:15"]
+
+
+TRIP = ['(t / Taxi :From (f / From :op1 "new" :op2 "york") :To (t2 / To :op1 "new" :op2 "york"))', "(b / Bye)"]
+
+
+@pytest.mark.parametrize(("overlaps", "slots"), [(True, ["From", "To"]), (False, ["To"])])
+def test_words_have_several_tags_only_if_they_did_in_training(overlaps, slots):
+    chosen = {("new", "B-Taxi+From"): 1, ("new", "B-Taxi+To"): -1, ("york", "I-Taxi+To"): 5, (None, "Taxi"): 9}
+    acts = decode("new york", TRIP, chosen, overlaps=overlaps).meaning.acts()
+    assert ([act.slot for act in acts], acts[-1].value) == (slots, "new york")
+
+
+@pytest.mark.parametrize(
+    ("chosen", "settings", "intents"),
+    [
+        ({(None, "Taxi"): 2, (None, "Bye"): 2}, {}, ["Bye"]),
+        ({(None, "Taxi"): 9}, {}, ["Taxi"]),
+        ({(None, "Taxi"): -1, ("new", "B-Taxi+To"): 3}, {}, ["Taxi"]),
+        ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {}, []),
+        ({(None, "Bye"): -9}, {"one_intent": True}, ["Bye"]),
+    ],
+)
+def test_an_intent_and_its_slots_are_weighed_together(chosen, settings, intents):
+    assert [frame.intent for frame in decode("new york", TRIP, chosen, **settings).meaning.frames] == intents
 
 
 @pytest.mark.parametrize(("threshold", "frames", "confidence"), [(0.55, 1, 0.6), (0.65, 0, 0.4)])

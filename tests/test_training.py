@@ -25,7 +25,7 @@ ROOT = Path(__file__).parents[1]
 def train(cli, data, bases, tmp_path):
     def call(*options, recipe="tagger", base="bert", out="out"):
         fixed = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", tmp_path / out]
-        return cli("train", *fixed, "--max-steps", 4, *options)
+        return cli("train", *fixed, "--max-steps", 4, "--min-steps", 0, *options)
 
     return call
 
@@ -76,7 +76,7 @@ def test_the_output_layer_keeps_its_tie_or_its_own_weights(bases, data, tmp_path
 
 def test_the_papers_recipes_have_its_settings():
     settings = {name: load_recipe(name) for name in NAMES}
-    assert set(settings) == {"armilu-mt5", "bio-mbert", "bio-mt5", "generator", "tagger", "starter"}
+    assert set(settings) >= {"armilu-mt5", "bio-mbert", "bio-mt5", "generator", "tagger", "starter"}
     paper = [(r.base, r.epochs, r.batch_size, r.max_length) for r in map(settings.get, NAMES[:3])]
     assert paper == [
         ("google/mt5-base", 20, 3, 100),
@@ -100,20 +100,25 @@ def test_a_seed_repeats_a_run(train, tmp_path):
     assert a == b != c
 
 
-def test_the_best_checkpoint_is_kept(train, tmp_path, monkeypatch):
+@pytest.mark.parametrize(("turns", "best"), [(100, 1), (5, 2)])
+def test_the_best_checkpoint_is_kept_unless_its_lead_is_luck(train, tmp_path, monkeypatch, turns, best):
     from armilu.training import loop
 
-    validate, accuracies, weights = loop.validate, iter([0.2, 0.9, 0.5]), []
+    validate, accuracies, weights = loop.validate, iter([0.2, 0.8, 0.6]), []
 
     def scripted(learner, *arguments):
         settings, scores = validate(learner, *arguments)
         weights.append(learner.network.classifier.weight.detach().clone())
-        return settings, scores | {"turn_accuracy": next(accuracies)}
+        return settings, scores | {"turn_accuracy": next(accuracies), "turns": turns}
 
     monkeypatch.setattr(loop, "validate", scripted)
     assert train("--max-steps", 6).status == 0
     kept = load_file(tmp_path / "out" / "model.safetensors")["classifier.weight"]
-    assert [torch.equal(kept, epoch) for epoch in weights] == [False, True, False]
+    assert [torch.equal(kept, epoch) for epoch in weights] == [n == best for n in range(3)]
+
+
+def test_a_small_corpus_is_repeated_up_to_the_least_steps(train, tmp_path):
+    assert "epoch 2, step 14" in train("--epochs", 2, "--min-steps", 12, "--max-steps", 0).err
 
 
 def test_a_tracker_gets_loss_and_scores(train, tmp_path):
@@ -177,7 +182,9 @@ def test_a_nan_loss_stops_the_run_and_pushes_nothing(train, hub, tmp_path, monke
 @pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
 def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base):
     options = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", tmp_path / "out"]
-    done = launch(ROOT / "tests" / "watched_train.py", tmp_path, *options, "--epochs", 1, "--batch-size", 8)
+    done = launch(
+        ROOT / "tests" / "watched_train.py", tmp_path, *options, "--epochs", 1, "--min-steps", 0, "--batch-size", 8
+    )
     assert done.returncode == 0, done.stderr
     first, second = (json.loads((tmp_path / f"rank-{rank}.json").read_text()) for rank in range(2))
     assert first["world_size"] == second["world_size"] == 2

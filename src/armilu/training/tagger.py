@@ -8,12 +8,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from armilu.models.inputs import Input
-from armilu.models.ontology import Ontology
+from armilu.models.ontology import Ontology, SlotValues
 from armilu.models.parser import Parser
 from armilu.models.tagger.model import Tagger
 from armilu.models.tagger.outputs import Logits, Outputs
 from armilu.models.tagger.torch_engine import TorchEngine, features
 from armilu.notation import Meaning, Turn
+from armilu.notation.meaning import NO_SLOT
 from armilu.training.base import add_rows, load_base
 from armilu.training.learner import Example, Learner
 from armilu.training.recipe import Recipe
@@ -30,10 +31,7 @@ class TaggerLearner(Learner):
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__(recipe, turns)
         self.settings = replace(
-            self.settings,
-            ontology=Ontology.of(Meaning.from_acts(meaning.acts()) for _, meaning in self.labelled),
-            threshold=THRESHOLDS[0],
-            one_intent=recipe.one_intent,
+            self.settings, ontology=_ontology(self.turns), threshold=THRESHOLDS[0], one_intent=recipe.one_intent
         )
         self.outputs = Outputs(self.settings)
         self.examples = [self.example(source, gold) for source, gold in self.labelled]
@@ -99,3 +97,12 @@ class TaggerLearner(Learner):
         chances[: self.outputs.tag_count] = sum(len(source.turn.spans) for source, _ in self.examples)
         self.network.classifier.weight.normal_(std=0.02)
         self.network.classifier.bias.copy_(((counts + 1) / (chances + 2)).logit())
+
+
+def _ontology(turns: Sequence[Turn]) -> Ontology:
+    """The labels of some turns. Where an intent has slots in some and none in others, having none is a label too."""
+    ontology = Ontology.of(Meaning.from_acts(turn.meaning.acts()) for turn in turns)
+    for frame in (frame for turn in turns for frame in turn.meaning.frames):
+        if not frame.slots and ontology.slots[frame.intent]:
+            ontology.slots[frame.intent].setdefault(NO_SLOT.name, SlotValues(constants=[str(NO_SLOT.value)]))
+    return ontology

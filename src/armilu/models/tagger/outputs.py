@@ -17,8 +17,12 @@ from armilu.models.settings import Settings
 from armilu.models.tagger.search import Path, best_path
 from armilu.notation import Act, Meaning
 from armilu.notation.bio import read_tags, tag_name, write_tags
+from armilu.notation.meaning import NO_SLOT
 
 Logits = NDArray[np.float32]
+
+#: The most that an intent loses, in log odds, for having none of its slots. One that is sure enough still stands.
+_BARE = -3.0
 
 
 class Targets(NamedTuple):
@@ -48,10 +52,16 @@ class Outputs:
         self._label_intents = [numbers[act.intent] for act in acts]
         self._tags = {name: n for n, name in enumerate(tags)}
         self._labels = {name: n for n, name in enumerate(labels, len(tags))}
+        #: For each intent that takes slots, the label that says that it has none here, if it ever had none.
+        bare = {act.intent: n for n, act in enumerate(acts) if act[1:3] == (NO_SLOT.name, NO_SLOT.value)}
+        self._bare = {numbers[intent]: bare.get(intent) for intent, found in ontology.slots.items() if found}
 
     def targets(self, source: Input, meaning: Meaning) -> Targets:
         """The outputs that say a meaning, as far as there are any."""
-        tags, labels = write_tags(meaning.acts(), source.turn.spans)
+        acts = [
+            act if act.slot is not None else Act(act.intent, NO_SLOT.name, str(NO_SLOT.value)) for act in meaning.acts()
+        ]
+        tags, labels = write_tags(acts, source.turn.spans)
         return Targets(
             [(word, self._tags[tag]) for word, found in enumerate(tags) for tag in found if tag in self._tags],
             [self._labels[label] for label in labels if label in self._labels],
@@ -74,11 +84,14 @@ class Outputs:
         rows = tag_odds.tolist() if likely else []
         intent_count = len(self._settings.ontology.slots)
         constants = (np.flatnonzero(label_odds[intent_count:] > 0) + intent_count).tolist()
-        gains = label_odds[:intent_count]
+        gains = np.zeros(intent_count)
         for intent in {self._tag_intents[tag] for tag in likely}:
             gains[intent] += sum(path.gain for path in self._paths(rows, likely, [intent]))
         for constant in constants:
             gains[self._label_intents[constant]] += label_odds[constant]
+        for intent, bare in self._bare.items():
+            gains[intent] = gains[intent] or max(_BARE, _BARE if bare is None else label_odds[bare])
+        gains += label_odds[:intent_count]
         intents = [int(gains.argmax())] if self._settings.one_intent else np.flatnonzero(gains > 0).tolist()
         tags = [tag for path in self._paths(rows, likely, intents) for tag in path.tags]
         labels = intents + [constant for constant in constants if self._label_intents[constant] in intents]

@@ -1,0 +1,141 @@
+"""A user's own CSV and JSON Lines, and how any source is split."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from test_readers import FILES, acts_of, corpus_of, lines, turns_of, write
+
+import armilu
+from armilu import Act, DataError, dumps
+from armilu.corpora.gather import read_corpus
+from armilu.corpora.source import find_source
+from armilu.corpora.typed_acts import typed_acts
+
+CLEAN = 'text,context,acts\n"Two, on Friday",Hi | How many?,"book(people=two, day=Friday) + greet"\nHmm,,-\n'
+
+
+def test_a_typed_row(tmp_path):
+    first, second = turns_of(tmp_path, {"a.csv": CLEAN})
+    assert first.context == ("Hi", "How many?")
+    assert first.meaning.acts(first.text) == [
+        Act("book", "people", "Two", "two", 0, 3),
+        Act("book", "day", "Friday", "Friday", 8, 14),
+        Act("greet"),
+    ]
+    assert dumps(second.meaning) == "(a / and)"
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "sep=;\nText;Context;Acts\nTwo, on Friday;Hi | How many?;book(people=two, day=Friday) + greet\n;;\nHmm;;-",
+        "My examples,,\n,,\n" + CLEAN.replace("text,context,acts", " TEXT , Context ,Acts,,"),
+        'acts\ttext\tcontext\nbook(people=two, day=Friday) + greet\tTwo, on Friday\t"Hi\r\nHow many?"\n-\tHmm\n',
+        CLEAN.replace("Hmm", "text,context,acts\nHmm").replace("\n", "\r"),
+    ],
+    ids=["semicolons", "title", "tabs", "header twice"],
+)
+def test_a_sheet_as_people_save_it(tmp_path, saved):
+    assert turns_of(tmp_path / "saved", {"a.csv": saved}) == turns_of(tmp_path / "clean", {"a.csv": CLEAN})
+
+
+def test_only_whole_words_of_the_text_are_words(tmp_path):
+    corpus = corpus_of(tmp_path, {"a.csv": 'text,acts\nI know 4 and 4?,"a(b=no, c=4, d=4, e=?)"'})
+    assert [act.start for act in corpus.splits["train"][0].meaning.acts()] == [7, 13, None, None]
+    assert [json.loads(oddity.detail) for oddity in corpus.oddities] == [["a", "b", "no"]]
+
+
+NAMES = st.from_regex(r"[a-zé_.][\w.-]{0,3}( [a-z]{1,2})?", fullmatch=True)
+VALUES = st.text("ab ,;=()+?", max_size=6)
+
+
+@given(st.lists(st.tuples(NAMES, st.lists(st.tuples(NAMES, VALUES), max_size=3)), min_size=1, max_size=3))
+def test_typed_acts_read_back(frames):
+    inside = [", ".join(f'{name}="{value}"' for name, value in slots) for _, slots in frames]
+    cell = " + ".join(f"{intent}({slots})" for (intent, _), slots in zip(frames, inside, strict=True))
+    assert typed_acts(cell) == [Act(intent, *slot) for intent, slots in frames for slot in slots or [()]]
+
+
+def test_a_graph_a_list_and_a_cell_say_the_same(tmp_path):
+    forms = [
+        {"penman": '(b / book :people (p / people :op1 "2"))'},
+        {"acts": [{"intent": "book", "slot": "people", "value": 2}]},
+        {"Intent": "book(people=2)"},
+    ]
+    rows = lines(*({"text": "for 2"} | form for form in forms))
+    assert acts_of(tmp_path, {"a.jsonl": rows}) == [[Act("book", "people", "2", "2", 4, 5)]] * 3
+
+
+def test_the_parsers_output_is_a_source(tmp_path):
+    parse = armilu.load().parse("A moderately priced hotel with free parking", ["Hi", "Hello"])
+    (turn,) = turns_of(tmp_path, {"a.jsonl": lines(parse.to_dict())})
+    assert (turn.meaning.acts(turn.text), list(turn.context)) == (parse.acts, parse.context)
+
+
+def test_a_column_that_is_not_read_is_reported(tmp_path):
+    (oddity,) = corpus_of(tmp_path, {"a.csv": "text,intent,city\nto Rome,fly,Rome"}).oddities
+    assert "column 'city'" in oddity.kind
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "text,acts\nyes, please,agree", "line 2: there are more cells than columns"),
+        ("a.csv", 'text,acts\n"a\nb",c\n"open,d\ne,f', "line 4: not CSV"),
+        ("a.csv", "text,acts\nhello,", "line 2: there is no `acts` or `penman`"),
+        ("a.csv", "text,acts\n,greet", "line 2: there is no `text`"),
+        ("a.csv", "text,acts\nto Rome,fly(Rome)", "line 2: cannot read the acts at 'Rome'"),
+        ("a.csv", "text,penman\nhello,(g / greet", "line 2: the graph is malformed"),
+        ("a.csv", "text,acts,penman\nhello,bye,(g / greet)", "line 2: `penman` and `acts` disagree"),
+        ("a.csv", "text,acts,Text\na,b,c", "line 1: there are two columns called 'text'"),
+        ("a.csv", "utterance,acts\na,b", "no header row has a column called `text`"),
+        ("a.csv", "text,acts\n", "no labelled user turn"),
+        ("a.csv", f"text,acts\n{'a' * 20_001},b", "line 2: a text has 20,001 characters"),
+        ("a.jsonl", '{"text": "a", "acts": []}\n{"text": "b", "acts": [}', "line 2: not JSON"),
+        ("a.jsonl", '{"text": "a", "acts": [], "context": [1]}', "line 1: expected text, found 1"),
+        ("a.jsonl", '{"text": "\\ud83d", "acts": []}', "line 1: it holds half of a character"),
+        ("a.jsonl", lines({"text": "a b", "acts": [Act("i", "s", "b", None, 0, 1)._asdict()]}), "are not 'b'"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_bad_row_is_named(tmp_path, name, content, message):
+    with pytest.raises(DataError, match=message):
+        corpus_of(tmp_path, {name: content})
+
+
+@pytest.mark.parametrize(
+    ("names", "source", "splits"),
+    [
+        (["test.csv"], "test.csv", {"test": 1}),
+        (["mine.csv", "mine_test.csv", "dev/more.csv"], ".", {"train": 1, "validation": 1, "test": 1}),
+        (["dev/mine.csv"], "dev/mine.csv", {"train": 1}),
+    ],
+)
+def test_names_give_splits(tmp_path, names, source, splits):
+    write(tmp_path, dict.fromkeys(names, FILES["table"]["a.csv"]))
+    assert {split: len(turns) for split, turns in read_corpus(find_source(tmp_path / source)).splits.items()} == splits
+
+
+def test_a_lone_test_folder_stays_a_test_split(tmp_path):
+    assert list(corpus_of(tmp_path / "test", FILES["seq"]).splits) == ["test"]
+
+
+def test_a_seeded_split_keeps_dialogues_whole_and_every_label_in_train(tmp_path):
+    rows = [{"text": f"turn {n}", "dialogue_id": n // 2, "acts": f"intent{min(n // 2, 30)}"} for n in range(100)]
+    splits = corpus_of(tmp_path, {"a.jsonl": lines(*rows)}).splits
+    assert splits == corpus_of(tmp_path, {}).splits
+    assert [len(turns) for turns in splits.values()] == [80, 10, 10]
+    assert sum(len({turn.dialogue_id for turn in turns}) for turns in splits.values()) == 50
+    assert len({turn.meaning for turn in splits["train"]}) == 31
+
+
+def test_repeated_texts_stay_in_one_split(tmp_path):
+    splits = corpus_of(tmp_path, {"a.jsonl": lines(*({"text": f"t {n % 40}", "acts": "a"} for n in range(80)))}).splits
+    assert [len({turn.text for turn in turns}) for turns in splits.values()] == [32, 4, 4]
+
+
+def test_ids_that_several_files_use_are_told_apart(tmp_path):
+    turns = turns_of(tmp_path, {f"{split}/a.json": FILES["sgd"]["a.json"] for split in ("train", "test")})
+    assert [turn.dialogue_id for turn in turns] == ["train/a.json:1_00000", "test/a.json:1_00000"]

@@ -1,0 +1,54 @@
+import random
+
+from hypothesis import given
+from hypothesis import strategies as st
+from test_generator import TURNS
+
+from armilu import dumps, loads, locate
+from armilu.notation import Turn
+from armilu.notation.meaning import fold
+from armilu.training.recipe import load_recipe
+from armilu.training.variation import Variation, join
+
+ALONE = [Turn(turn.text, turn.meaning) for turn in TURNS]
+
+
+def labelled(text, graph, context=()):
+    return Turn(text, locate(loads(graph), text), context)
+
+
+def varied(turns, seed, **settings):
+    variation, chance = Variation(turns, load_recipe("tagger", **settings)), random.Random(seed)
+    return [variation.swapped(turn, chance) for turn in turns], list(variation.joined(chance))
+
+
+def test_joined_turns_merge_their_graphs():
+    first = labelled("Play Mr. B.", '(p / Play :song (s / song :op1 "Mr." :op2 "B."))')
+    turn = join(first, " and ", labelled("Rome by bus!", '(g / Go :to (t / to :op1 "Rome"))'))
+    assert turn.text == "Play Mr. B. and Rome by bus!"
+    assert [act[:3] for act in turn.meaning.acts(turn.text)] == [("Play", "song", "Mr. B."), ("Go", "to", "Rome")]
+
+
+@given(st.integers(0, 10**6))
+def test_new_turns_keep_their_labels_true(seed):
+    swapped, joined = varied(ALONE, seed, swap=1.0, compose=1.0)
+    assert len(joined) == len(ALONE)
+    for turn in swapped + joined:
+        assert loads(dumps(turn.meaning)) == turn.meaning
+        for act in turn.meaning.acts():
+            assert act.start is None or fold(turn.text[act.start : act.end]) == fold(act.value)
+    for before, after in zip(ALONE, swapped, strict=True):
+        assert [act[:2] for act in before.meaning.acts()] == [act[:2] for act in after.meaning.acts()]
+    for turn in joined:
+        assert len({frame.intent for frame in turn.meaning.frames}) == len(turn.meaning.frames) > 1
+
+
+def test_values_come_from_other_turns():
+    turns = [labelled(f"to {city} now", f'(g / Go :to (t / to :op1 "{city}"))') for city in ("Rome", "Oslo")]
+    assert {varied(turns, seed, swap=1.0)[0][0].text for seed in range(20)} == {"to Rome now", "to Oslo now"}
+
+
+def test_turns_that_lean_on_their_context_are_not_joined():
+    assert (
+        varied([labelled("yes", "(a / Agree)", ("Shall I?",)), labelled("bye", "(b / Bye)")], 0, compose=1.0)[1] == []
+    )
