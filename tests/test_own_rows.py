@@ -74,6 +74,12 @@ def test_the_parsers_output_is_a_source(tmp_path):
     assert (turn.meaning.acts(turn.text), list(turn.context)) == (parse.acts, parse.context)
 
 
+def test_a_label_that_a_spreadsheet_capitalised_is_the_same_label(tmp_path):
+    corpus = corpus_of(tmp_path, {"a.csv": "text,acts\na,Book(Day=a)\nb,book(day=b)\nc,book(day=c)"})
+    assert dumps(corpus.splits["train"][0].meaning) == '(b / book :day (d / day :op1 "a"))'
+    assert [oddity.detail for oddity in corpus.oddities] == ['"Book"', '"Day"']
+
+
 def test_a_column_that_is_not_read_is_reported(tmp_path):
     (oddity,) = corpus_of(tmp_path, {"a.csv": "text,intent,city\nto Rome,fly,Rome"}).oddities
     assert "column 'city'" in oddity.kind

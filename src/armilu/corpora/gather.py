@@ -8,22 +8,22 @@ from armilu.corpora.corpus import SPLITS, Corpus, Found, Oddity
 from armilu.corpora.owners import Owners
 from armilu.corpora.readers import multiwoz
 from armilu.corpora.source import Source
+from armilu.corpora.spellings import respelt
 from armilu.corpora.splits import seeded_splits
 from armilu.errors import DataError
 
 _NAMED_FILES = 5
+_TYPED_BY_HAND = ("table", "rasa")
 
 
 def read_corpus(source: Source) -> Corpus:
     """Every turn of a source, by split."""
     corpus = _described(source)
-    found: list[tuple[Path, Found]] = []
-    for file in source.files:
-        for item in source.reader.read(file):
-            if isinstance(item, Oddity):
-                corpus.oddities.append(item)
-            else:
-                found.append((file, item))
+    read = [(file, item) for file in source.files for item in source.reader.read(file)]
+    corpus.oddities = [item for _, item in read if isinstance(item, Oddity)]
+    found = [(file, item) for file, item in read if isinstance(item, Found)]
+    if source.layout in _TYPED_BY_HAND:
+        found = list(zip((file for file, _ in found), respelt([item for _, item in found]), strict=True))
     if not found:
         raise DataError(f"{source.path}: there is no labelled user turn in it")
     owners = Owners(item.turn for _, item in found)

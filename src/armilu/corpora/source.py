@@ -13,7 +13,7 @@ from armilu.errors import DataError
 
 MAX_FILES = 10_000
 
-_HEAD_BYTES = 2**16
+_HEAD_CHARACTERS = 2**16
 _SUFFIXES = {".txt", ".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".yml", ".yaml", ".zip", ".in", ".xlsx"}
 #: These keep each split in a folder, so a lone folder or file takes its split from the folder's name.
 _IN_SPLIT_FOLDERS = ("seq", "sgd")
@@ -111,8 +111,8 @@ def _data_files(folder: Path) -> Iterator[Path]:
 
 
 def _layout_of(file: Path) -> str | None:
-    with file.open("rb") as opened:
-        head = opened.read(_HEAD_BYTES).decode("utf-8-sig", "replace").lstrip()
+    with file.open(encoding="utf-8-sig", errors="replace") as opened:
+        head = opened.read(_HEAD_CHARACTERS).lstrip()
     return next((name for name in LAYOUTS if _reader(name).recognises(file, head)), None)
 
 

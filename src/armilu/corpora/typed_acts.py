@@ -39,7 +39,8 @@ def listed_acts(items: list[Any]) -> list[Act]:
             continue
         if not isinstance(item, dict) or item.keys() - set(Act._fields) or not item.get("intent"):
             raise DataError(f"an act needs `intent`, and may have only {', '.join(Act._fields[1:])}: {item!r:.60}")
-        act = Act(**item | {key: str(item[key]) for key in Act._fields[:4] if type(item.get(key)) in (int, float)})
+        numbers: dict[str, Any] = {k: str(item[k]) for k in Act._fields[:4] if type(item.get(k)) in (int, float)}
+        act = Act(**item | numbers)
         if (act.slot is None) != (act.value is None):
             raise DataError(f"an act needs both `slot` and `value`, or neither: {item!r:.60}")
         acts.append(act)

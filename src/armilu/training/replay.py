@@ -4,6 +4,7 @@ A step on a few short turns is thousands of small kernels, and a GPU mostly wait
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -18,7 +19,7 @@ class Replay:
     def __init__(self, module: nn.Module, samples: Sequence[Tensor]) -> None:
         self.shapes, self.unrecorded = [sample.shape for sample in samples], module.forward
         with torch.autocast("cuda", torch.bfloat16, cache_enabled=False):
-            self.recorded = torch.cuda.make_graphed_callables(module, tuple(samples), allow_unused_input=True)
+            self.recorded: Any = torch.cuda.make_graphed_callables(module, tuple(samples), allow_unused_input=True)
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         """The module's output. Inputs that do not fit the recording run as usual."""

@@ -64,7 +64,7 @@ def _nlu(path: Path) -> list[yaml.Node]:
     return nlu.value or []
 
 
-def _fields(node: yaml.Node) -> dict[str, yaml.Node]:
+def _fields(node: yaml.Node | None) -> dict[str, yaml.Node]:
     if not isinstance(node, yaml.MappingNode):
         raise DataError("expected keys with values")
     if len(fields := {key.value: value for key, value in node.value}) < len(node.value):

@@ -26,7 +26,7 @@ _TREE = re.compile(r"\s*\[IN:")
 
 def recognises(path: Path, head: str) -> bool:
     """A column or a JSON string is a tree."""
-    return bool(re.search(r'(\t|: *")\[IN:', head))
+    return bool(re.search(r'(^|[\t,;"])\[IN:\w', head))
 
 
 def read(path: Path) -> Reading:
@@ -38,7 +38,7 @@ def read(path: Path) -> Reading:
         return
     column = None
     for place, line in lines(path):
-        cells = line.split("\t")
+        cells = [cell.strip() for cell in line.split("\t")]
         if [cell.lower() for cell in cells] == _TOP_V2_HEADER:
             column = 1
         elif line:
