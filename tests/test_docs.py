@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 from pathlib import Path
@@ -33,5 +34,7 @@ def test_the_way_from_twenty_examples_to_a_pushed_model(cli, hub, bases, tmp_pat
         assert done.status == 0, done.err
         printed.append(done.out)
     assert printed[0] == "train: 16 turns\nvalidation: 2 turns\ntest: 2 turns\n"
-    assert printed[-1] == "(h / hours)\n"
+    assert printed[-1] == cli("parse", "--model", "runs/cafe", "When do you open?").out
+    learnt = cli("evaluate", "--model", "me/cafe", "--data", "data/cafe", "--split", "train", "--json")
+    assert json.loads(learnt.out)["turn_accuracy"] == 1
     assert hub.repos["model", "me/cafe"].private
