@@ -14,6 +14,7 @@ from test_penman import TABLE
 import armilu
 from armilu import dumps, loads, locate
 from armilu.models.generator.engine import T5Engine
+from armilu.models.generator.int8 import has_int8
 from armilu.notation import Turn
 from armilu.training.recipe import load_recipe
 from armilu.training.run import make_learner
@@ -101,6 +102,16 @@ def test_the_engine_computes_what_the_stock_network_does(bases, base):
         kept = list(range(step in (5, 20), len(rows)))
         rows = [rows[n] for n in kept]
         decoding.advance(kept, [output[step]] * len(rows))
+
+
+@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="this processor has no VNNI")
+@pytest.mark.parametrize("base", ["t5", "mt5"])
+def test_the_encoder_in_int8_is_close_to_fp32_and_blind_to_its_batch(bases, base):
+    exact, quick = (T5Engine.load(bases / base, torch.device("cpu"), torch.float32, int8) for int8 in (False, True))
+    inputs = [[7, 8, 9] * 5, [5, 6, 7, 8, 1]]
+    expected, found = (engine.start(inputs).encoded for engine in (exact, quick))
+    assert 0 < (found - expected).norm() < 0.03 * expected.norm()
+    assert torch.allclose(quick.start(inputs[:1]).encoded[0], found[0], atol=1e-4)
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 #: By its name in Transformers: the activation, and its name and variant in oneDNN.
-_ACTIVATIONS: dict[str, tuple[nn.Module, str, str]] = {
+ACTIVATIONS: dict[str, tuple[nn.Module, str, str]] = {
     "none": (nn.Identity(), "none", ""),
     "relu": (nn.ReLU(), "relu", ""),
     "gelu": (nn.GELU(), "gelu", "none"),
@@ -19,7 +19,7 @@ class FrozenLinear(nn.Module):
     def __init__(self, weight: Tensor, bias: Tensor | None, dtype: torch.dtype, activation: str = "none") -> None:
         super().__init__()
         self.dtype, self.matrix = dtype, weight.detach().to(dtype)
-        self.activation, self.fused, self.variant = _ACTIVATIONS[activation]
+        self.activation, self.fused, self.variant = ACTIVATIONS[activation]
         self.bias = None if bias is None else bias.detach().to(dtype)
         # Some Transformers models ask a layer's weight for its dtype.
         self.weight = self.matrix.new_empty(0)

@@ -21,7 +21,7 @@ def load(model: str | Path | None = None, device: str | None = None, precision: 
     """Load a model from a folder or the Hub. None is the starter model that comes with the package.
 
     `device` is a torch device; the default is a GPU if there is one. `precision` is `bf16`, `fp32`, or `auto`
-    for the faster of the two. An exported model, such as the starter, always runs in int8 on the CPU.
+    for the fastest mix that the hardware has. An exported model, such as the starter, always runs in int8 on the CPU.
     """
     folder = model_folder(model)
     settings = Settings.load(folder)
@@ -55,9 +55,11 @@ def _model(folder: Path, settings: Settings, writer: InputWriter, device: str | 
     dtype = choose_dtype(place, precision)
     if settings.kind == "generator":
         from armilu.models.generator.engine import T5Engine
+        from armilu.models.generator.int8 import has_int8
         from armilu.models.generator.model import Generator
 
-        return Generator(settings, writer.tokenizer, T5Engine.load(folder, place, dtype))
+        engine = T5Engine.load(folder, place, dtype, int8=precision == "auto" and has_int8(place))
+        return Generator(settings, writer.tokenizer, engine)
 
     from armilu.models.networks import load_network
     from armilu.models.tagger.torch_engine import TorchEngine

@@ -5,6 +5,7 @@ only the allowed tokens of the unfinished rows, and starts without importing Tra
 """
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,12 +24,14 @@ _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 65_536, 2048
 class T5Engine:
     """A checkpoint's weights, laid out for decoding. The hidden state stays in fp32."""
 
-    def __init__(self, tensors: Mapping[str, Tensor], config: Mapping[str, Any], dtype: torch.dtype) -> None:
+    def __init__(
+        self, tensors: Mapping[str, Tensor], config: Mapping[str, Any], dtype: torch.dtype, int8: bool = False
+    ) -> None:
         weights = Weights(tensors, config, dtype)
         self.config, self.dtype, self.embeddings = config, dtype, weights["shared"]
         self.output, self.device = tensors.get("lm_head.weight", self.embeddings), self.embeddings.device
         self.batch_tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
-        encoder, decoder = weights.under("encoder"), weights.under("decoder")
+        encoder, decoder = replace(weights.under("encoder"), int8=int8), weights.under("decoder")
         self.encoder = [
             (SelfAttention(block.under("0")), FeedForward(block.under("1")))
             for block in (encoder.under(f"block.{n}.layer") for n in range(config["num_layers"]))
@@ -44,9 +47,9 @@ class T5Engine:
         )
 
     @classmethod
-    def load(cls, folder: Path, device: torch.device, dtype: torch.dtype) -> Self:
+    def load(cls, folder: Path, device: torch.device, dtype: torch.dtype, int8: bool = False) -> Self:
         """Read a checkpoint's files."""
-        return cls(load_file(folder / "model.safetensors", str(device)), read_json(folder / "config.json"), dtype)
+        return cls(load_file(folder / "model.safetensors", str(device)), read_json(folder / "config.json"), dtype, int8)
 
     @torch.inference_mode()
     def start(self, ids: list[list[int]]) -> "Decoding":

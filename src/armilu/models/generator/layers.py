@@ -1,13 +1,14 @@
 """The layers of T5 and mT5, for inference. They read a stock checkpoint's weights and compute the same function."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import torch
 from torch import Tensor
 
+from armilu.models.generator.int8 import Int8Linear, Quantised, quantised
 from armilu.models.linear import FrozenLinear
 
 
@@ -18,6 +19,8 @@ class Weights:
     tensors: Mapping[str, Tensor]
     config: Mapping[str, Any]
     dtype: torch.dtype
+    #: Whether the layers that follow a layer norm compute in int8.
+    int8: bool = False
     prefix: str = ""
 
     def __getitem__(self, name: str) -> Tensor:
@@ -31,23 +34,35 @@ class Weights:
         """A linear layer."""
         return FrozenLinear(self[name], None, self.dtype)
 
-    def after_norm(self, *names: str, activation: str = "none") -> FrozenLinear:
-        """Linear layers that read `normalise`'s output, as one matrix that also holds the layer norm's scale."""
-        return FrozenLinear(
-            torch.cat([self[name] for name in names]).mul_(self["layer_norm"]), None, self.dtype, activation
+    def after_norm(self, *names: str, activation: str = "none") -> Callable[[Any], Tensor]:
+        """Linear layers that read `normalise`'s output, as one matrix."""
+        matrix = torch.cat([self[name] for name in names])
+        if self.int8:
+            return Int8Linear(matrix, self.dtype, activation)
+        return FrozenLinear(matrix.mul_(self["layer_norm"]), None, self.dtype, activation)
+
+    def normaliser(self) -> Callable[[Tensor], Any]:
+        """T5's layer norm. In int8 its scale evens out the input's columns; otherwise the matrix holds it."""
+        scale, epsilon, dtype, int8 = (
+            self["layer_norm"].clone(),
+            self.config["layer_norm_epsilon"],
+            self.dtype,
+            self.int8,
         )
 
-    def normalise(self, hidden: Tensor) -> Tensor:
-        """T5's layer norm without its scale."""
-        mean_square = torch.linalg.vector_norm(hidden, dim=-1, keepdim=True).square_().div_(hidden.shape[-1])
-        return (hidden * mean_square.add_(self.config["layer_norm_epsilon"]).rsqrt_()).to(self.dtype)
+        def normalise(hidden: Tensor) -> Tensor | Quantised:
+            mean_square = torch.linalg.vector_norm(hidden, dim=-1, keepdim=True).square_().div_(hidden.shape[-1])
+            factor = mean_square.add_(epsilon).rsqrt_()
+            return quantised(hidden * scale, factor) if int8 else (hidden * factor).to(dtype)
+
+        return normalise
 
 
 class FeedForward:
     """What a feed-forward layer adds to the hidden state."""
 
     def __init__(self, weights: Weights) -> None:
-        self.normalise, gated = weights.normalise, weights.config["is_gated_act"]
+        self.normalise, gated = weights.normaliser(), weights.config["is_gated_act"]
         first = "DenseReluDense.wi_0" if gated else "DenseReluDense.wi"
         self.up = weights.after_norm(first, activation=weights.config["dense_act_fn"])
         self.gated = weights.after_norm("DenseReluDense.wi_1") if gated else None
@@ -55,16 +70,16 @@ class FeedForward:
 
     def __call__(self, hidden: Tensor) -> Tensor:
         """For any number of leading dimensions."""
-        hidden = self.normalise(hidden)
-        inner = self.up(hidden)
-        return self.down(inner.mul_(self.gated(hidden)) if self.gated else inner)
+        normal = self.normalise(hidden)
+        inner = self.up(normal)
+        return self.down(inner.mul_(self.gated(normal)) if self.gated else inner)
 
 
 class SelfAttention:
     """What a self-attention layer adds to the hidden state."""
 
     def __init__(self, weights: Weights) -> None:
-        self.normalise, self.parts = weights.normalise, (3, weights.config["num_heads"], -1)
+        self.normalise, self.parts = weights.normaliser(), (3, weights.config["num_heads"], -1)
         self.into = weights.after_norm(*(f"SelfAttention.{part}" for part in "qkv"))
         self.out = weights.linear("SelfAttention.o")
 
@@ -92,7 +107,7 @@ class CrossAttention:
     """
 
     def __init__(self, weights: Weights) -> None:
-        self.normalise, self.heads = weights.normalise, (weights.config["num_heads"], -1)
+        self.normalise, self.heads = weights.normaliser(), (weights.config["num_heads"], -1)
         self.query, self.out = weights.after_norm("EncDecAttention.q"), weights.linear("EncDecAttention.o")
         self.keys = weights["EncDecAttention.k"].to(weights.dtype).unflatten(0, self.heads)
         self.values = weights["EncDecAttention.v"].to(weights.dtype).unflatten(0, self.heads).mT.contiguous()
