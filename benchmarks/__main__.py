@@ -10,12 +10,13 @@ from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
 from benchmarks.published import published
 from benchmarks.race import race
+from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
 from benchmarks.throughput import throughput
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
 ON_A_GPU = (mt5, tagger, throughput)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, published)}
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published)}
 
 
 def main() -> None:

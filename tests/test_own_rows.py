@@ -31,7 +31,7 @@ def test_a_typed_row(tmp_path):
     "saved",
     [
         "sep=;\nText;Context;Acts\nTwo, on Friday;Hi | How many?;book(people=two, day=Friday) + greet\n;;\nHmm;;-",
-        "My examples,,\n,,\n" + CLEAN.replace("text,context,acts", " TEXT , Context ,Acts,,"),
+        '"Examples, text, acts",,\n,,\n' + CLEAN.replace("text,context,acts", " TEXT , Context ,Acts,,"),
         'acts\ttext\tcontext\nbook(people=two, day=Friday) + greet\tTwo, on Friday\t"Hi\r\nHow many?"\n-\tHmm\n',
         CLEAN.replace("Hmm", "text,context,acts\nHmm").replace("\n", "\r"),
     ],
@@ -56,6 +56,19 @@ def test_typed_acts_read_back(frames):
     inside = [", ".join(f'{name}="{value}"' for name, value in slots) for _, slots in frames]
     cell = " + ".join(f"{intent}({slots})" for (intent, _), slots in zip(frames, inside, strict=True))
     assert typed_acts(cell) == [Act(intent, *slot) for intent, slots in frames for slot in slots or [()]]
+
+
+def test_full_width_signs_and_curly_apostrophes(tmp_path):
+    rows = lines({"text": "\uff12 at Jo\u2019s", "acts": "a\uff08n\uff1d2\uff0cat=Jo's\uff09\uff0bb"})
+    assert [(act.intent, act.start) for act in acts_of(tmp_path, {"a.jsonl": rows})[0]] == [
+        ("a", 0),
+        ("a", 5),
+        ("b", None),
+    ]
+
+
+def test_one_row_names_the_split_of_its_dialogue(tmp_path):
+    assert list(corpus_of(tmp_path, {"a.csv": "text,acts,dialogue_id,split\na,b,1,test\nc,d,1,"}).splits) == ["test"]
 
 
 def test_a_graph_a_list_and_a_cell_say_the_same(tmp_path):
@@ -90,6 +103,11 @@ def test_a_column_that_is_not_read_is_reported(tmp_path):
     [
         ("a.csv", "text,acts\nyes, please,agree", "line 2: there are more cells than columns"),
         ("a.csv", 'text,acts\n"a\nb",c\n"open,d\ne,f', "line 4: not CSV"),
+        ("a.csv", "text,acts,notes\nThanks, bye,thank,\nb,c,", "line 2: there are more cells than columns"),
+        ("a.csv", "text,acts,context\nhi, there,greet", "line 2: a comma seems to be part of a cell"),
+        ("a.csv", "text,acts,context\na,b,\"['c', 'd']\"", "line 2: `context` holds a list that is not JSON"),
+        ("a.csv", "text,acts,dialogue_id,split\na,b,1,test\nc,d,1,train", "line 3: dialogue '1' is in test"),
+        ("a.jsonl", '{"text": "a", "acts": NaN}', "line 1: there is no `acts`"),
         ("a.csv", "text,acts\nhello,", "line 2: there is no `acts` or `penman`"),
         ("a.csv", "text,acts\n,greet", "line 2: there is no `text`"),
         ("a.csv", "text,acts\nto Rome,fly(Rome)", "line 2: cannot read the acts at 'Rome'"),

@@ -189,7 +189,8 @@ def test_convlabs_archive_stands_for_the_sample_beside_it(tmp_path):
 
 
 def test_rasa_examples(tmp_path):
-    files = FILES["rasa"] | {"stories.yml": "stories: []"}
+    examples, synonyms = RASA.split("- synonym")
+    files = {"data/nlu.yml": examples, "data/more.yml": f"nlu:\n- synonym{synonyms}", "tests/test_stories.yml": "a: []"}
     assert [[act[:4] for act in acts] for acts in acts_of(tmp_path, files)] == [
         [("no", None, None, None)],
         [("fly", "city.to", "NYC", "New York"), ("fly", "day", "Monday", "mon")],
@@ -198,15 +199,19 @@ def test_rasa_examples(tmp_path):
     ]
     corpus = corpus_of(tmp_path, files)
     assert [oddity.detail for oddity in corpus.oddities] == ["zip"]
-    assert "Not read as rasa: stories.yml." in corpus.remarks
+    assert "Not read as rasa: tests/test_stories.yml." in corpus.remarks
 
 
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        (FILES["seq"] | {"seq.out": "\nO O\n"}, "seq.out, line 2: there are 3 tokens but 2 tags"),
+        (FILES["seq"] | {"seq.out": "O O\n"}, "seq.out, line 1: there are 3 tokens but 2 tags"),
         (FILES["seq"] | {"seq.out": "O X-a O"}, "seq.out, line 1: 'X-a' is not O"),
-        (FILES["seq"] | {"label": "A\nB\n"}, "seq.in has 1 lines, seq.out 1 and label 2"),
+        (FILES["seq"] | {"label": "A\nB\n"}, "label, line 2: seq.in has nothing on this line"),
+        (FILES["seq"] | {"label": "A#"}, "label, line 1: an intent has no name"),
+        (FILES["seq"] | {"test/seq.out": "O"}, "seq.in: it is missing"),
+        ({"nlu.yml": RASA.replace("[soup](dish)", "[soup] (dish)")}, "nlu.yml, line 11: the brackets"),
+        ({"nlu.yml": RASA.replace("- no way", "- intent: yes")}, "nlu.yml, line 5: this item is indented"),
         ({"a.txt": "play O\nblue\nsky O\nPlay\n"}, "a.txt, line 2: expected a token"),
         ({"a.txt": "play O\nblue O\n"}, "a.txt, line 2: a turn needs"),
         ({"a.tsv": "a\ta\t[IN:A a ]\nb\tb\t[IN:B [SL:C b ]\n"}, "a.tsv, line 2: the bracket of B is never closed"),

@@ -1,4 +1,5 @@
 import random
+import re
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,8 +8,9 @@ from test_generator import TURNS
 from armilu import dumps, loads, locate
 from armilu.notation import Turn
 from armilu.notation.meaning import fold
+from armilu.training.edits import join
 from armilu.training.recipe import load_recipe
-from armilu.training.variation import Variation, join
+from armilu.training.variation import Variation
 
 ALONE = [Turn(turn.text, turn.meaning) for turn in TURNS]
 
@@ -18,8 +20,10 @@ def labelled(text, graph, context=()):
 
 
 def varied(turns, seed, **settings):
-    variation, chance = Variation(turns, load_recipe("tagger", **settings)), random.Random(seed)
-    return [variation.swapped(turn, chance) for turn in turns], list(variation.joined(chance))
+    made = list(
+        Variation(turns, load_recipe("bio-mbert", **settings), ["zebra", "quartz"]).one_pass(random.Random(seed))
+    )
+    return made[: len(turns)], made[len(turns) :]
 
 
 def test_joined_turns_merge_their_graphs():
@@ -31,7 +35,7 @@ def test_joined_turns_merge_their_graphs():
 
 @given(st.integers(0, 10**6))
 def test_new_turns_keep_their_labels_true(seed):
-    swapped, joined = varied(ALONE, seed, swap=1.0, compose=1.0)
+    swapped, joined = varied(ALONE, seed, swap=1.0, compose=1.0, transcribe=0.5)
     assert len(joined) == len(ALONE)
     for turn in swapped + joined:
         assert loads(dumps(turn.meaning)) == turn.meaning
@@ -46,6 +50,19 @@ def test_new_turns_keep_their_labels_true(seed):
 def test_values_come_from_other_turns():
     turns = [labelled(f"to {city} now", f'(g / Go :to (t / to :op1 "{city}"))') for city in ("Rome", "Oslo")]
     assert {varied(turns, seed, swap=1.0)[0][0].text for seed in range(20)} == {"to Rome now", "to Oslo now"}
+
+
+def test_only_slots_with_many_values_get_made_up_ones():
+    graph = '(g / Go :to (t / to :op1 "{}") :day (d / day :op1 "today"))'
+    turns = [labelled(f"to {city * 3} today", graph.format(city * 3)) for city in "bcefghijklmn"]
+    for turn in varied(turns, 0, swap=1.0, invent=1.0)[0]:
+        assert re.fullmatch(r"to (zebr|quar)\w+ today", turn.text)
+
+
+def test_a_rare_intent_is_joined_too_and_without_english_in_chinese():
+    turns = [labelled("播放", "(p / Play)")] * 50 + [labelled("订位", "(b / Book)")]
+    assert {turn.text for turn in varied(turns, 0, compose=1.0)[1]} >= {"播放, 订位", "播放. 订位"}
+    assert all(len(turn.text) == 6 for turn in varied(turns, 0, compose=1.0)[1])
 
 
 def test_turns_that_lean_on_their_context_are_not_joined():

@@ -49,8 +49,15 @@ class Found:
         return [Oddity(kind, dialogue_id, number, json.dumps(item, ensure_ascii=False)) for kind, item in self.notes]
 
 
-#: What a reader yields: turns, and oddities that belong to no turn.
-Reading = Iterator[Found | Oddity]
+class Synonym(NamedTuple):
+    """Words whose canonical value is `value`, in any slot and any file."""
+
+    words: str
+    value: str
+
+
+#: What a reader yields: turns, and what belongs to no one turn.
+Reading = Iterator[Found | Oddity | Synonym]
 
 
 @dataclass

@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
-from armilu.corpora.corpus import SPLITS, Corpus, Found, Oddity
+from armilu.corpora.corpus import SPLITS, Corpus, Found, Oddity, Synonym
 from armilu.corpora.owners import Owners
 from armilu.corpora.readers import multiwoz
 from armilu.corpora.source import Source
-from armilu.corpora.spellings import respelt
+from armilu.corpora.spellings import respelt, with_synonyms
 from armilu.corpora.splits import seeded_splits
 from armilu.errors import DataError
 
@@ -21,9 +21,10 @@ def read_corpus(source: Source) -> Corpus:
     corpus = _described(source)
     read = [(file, item) for file in source.files for item in source.reader.read(file)]
     corpus.oddities = [item for _, item in read if isinstance(item, Oddity)]
-    found = [(file, item) for file, item in read if isinstance(item, Found)]
+    found = _once([(file, item) for file, item in read if isinstance(item, Found)], corpus.remarks)
     if source.layout in _TYPED_BY_HAND:
-        found = list(zip((file for file, _ in found), respelt([item for _, item in found]), strict=True))
+        items = with_synonyms([item for _, item in found], [item for _, item in read if isinstance(item, Synonym)])
+        found = list(zip((file for file, _ in found), respelt(items), strict=True))
     if not found:
         raise DataError(f"{source.path}: there is no labelled user turn in it")
     owners = Owners(item.turn for _, item in found)
@@ -37,13 +38,31 @@ def read_corpus(source: Source) -> Corpus:
     return corpus
 
 
+def _once(found: list[tuple[Path, Found]], remarks: list[str]) -> list[tuple[Path, Found]]:
+    """Leave out the turns that an earlier file has too, id and all, as when an archive lies beside its content."""
+    homes: dict[object, Path] = {}
+    kept = [
+        (file, item)
+        for file, item in found
+        if not (item.split and item.turn.dialogue_id)
+        or homes.setdefault((item.split, item.turn.dialogue_id, item.turn.number, item.turn.text), file) == file
+    ]
+    if repeats := len(found) - len(kept):
+        remarks.append(f"{repeats:,} turns stand in two files, and were read once.")
+    return kept
+
+
 def _splits(source: Source, found: list[tuple[Path, Found]], remarks: list[str]) -> list[str]:
-    """A record's own split wins over its file's. If nothing names a split, they are drawn with a seed."""
-    by_name = {file: source.split_of(file) for file in dict.fromkeys(file for file, item in found if not item.split)}
-    if named := [f"{source.name_of(file)} is {split}" for file, split in by_name.items() if split]:
-        remarks.append(f"By name, {_listing(named)}.")
-    if named or any(item.split for _, item in found):
-        return [item.split or by_name[file] or "train" for file, item in found]
+    """A dialogue's own split wins over its file's. If nothing names a split, they are drawn with a seed."""
+    named = {(file, item.turn.dialogue_id): item.split for file, item in found if item.split and item.turn.dialogue_id}
+    own = [item.split or named.get((file, item.turn.dialogue_id)) for file, item in found]
+    files = dict.fromkeys(file for (file, _), split in zip(found, own, strict=True) if not split)
+    by_name = {file: source.split_of(file) for file in files}
+    if any(by_name.values()):
+        listing = _listing([f"{source.name_of(file)} is {split or 'train'}" for file, split in by_name.items()])
+        remarks.append(f"By name, {listing}.")
+    if any(own) or any(by_name.values()):
+        return [split or by_name[file] or "train" for (file, _), split in zip(found, own, strict=True)]
     splits = seeded_splits([item.turn for _, item in found])
     held = len(splits) - splits.count("train")
     remarks.append(f"The source names no split, so {held:,} of its turns were drawn for validation and test.")

@@ -76,7 +76,8 @@ def find_source(path: str | Path | None, layout: str | None = None) -> Source:
 def _in_folder(folder: Path, layout: str | None) -> Source:
     layouts = {file: _layout_of(file) for file in _data_files(folder)}
     found = {name: file for file, name in layouts.items() if name}
-    if "multiwoz" in found and layout in (None, "multiwoz"):  # Its release has other JSON files, and may be unpacked.
+    # MultiWOZ's release has other files beside its dialogues, and may lie there unpacked too.
+    if "multiwoz" in found and (layout == "multiwoz" or not (layout or "unified" in found)):
         releases = [file for file, name in layouts.items() if name == "multiwoz" and file.parent == folder]
         if len(releases := [file for file in releases if file.name == "data.json"] or releases) == 1:
             return Source(folder, "multiwoz", releases, [])
@@ -84,17 +85,12 @@ def _in_folder(folder: Path, layout: str | None) -> Source:
         kinds = " and ".join(f"{name} ({file.relative_to(folder)})" for name, file in found.items())
         raise DataError(f"{folder}: it holds {kinds}; choose with --format, or name a file")
     layout = layout or next(iter(found), None)
-    suffixes = {file.suffix for file, name in layouts.items() if name == layout}
-    # A test file that is too broken to recognise must stop the build, not go missing.
-    files = [
-        file
-        for file, name in layouts.items()
-        if layout and (name == layout or (not name and file.suffix in suffixes and split_in_name(file.stem)))
-    ]
-    # ConvLab's sample repeats dialogues of the archive beside it.
-    files = [file for file in files if file.name != "dummy_data.json" or file.with_name("data.zip") not in files]
+    files = [file for file, name in layouts.items() if name == layout]
     if not layout or not files:
         raise DataError(f"{folder}: no file in it has {f'the layout {layout}' if layout else 'a known layout'}")
+    if layout != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
+        suffixes = {file.suffix for file in files}
+        files += [f for f, name in layouts.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
     return Source(folder, layout, files, [file for file in layouts if file not in files])
 
 
@@ -108,12 +104,19 @@ def _data_files(folder: Path) -> Iterator[Path]:
         if not {"build.json", "armilu.json"} & {path.name for path in paths}:
             waiting += filter(Path.is_dir, paths)
             yield from (path for path in paths if path.is_file() and path.suffix.lower() in _SUFFIXES)
+            if any(path.name == "seq.out" for path in paths) and not (texts := paths[0].with_name("seq.in")).exists():
+                raise DataError(f"{texts}: it is missing beside seq.out")
 
 
 def _layout_of(file: Path) -> str | None:
     with file.open(encoding="utf-8-sig", errors="replace") as opened:
         head = opened.read(_HEAD_CHARACTERS).lstrip()
-    return next((name for name in LAYOUTS if _reader(name).recognises(file, head)), None)
+    try:
+        return next((name for name in LAYOUTS if _reader(name).recognises(file, head)), None)
+    except DataError:
+        if file.suffix.lower() == ".zip":  # A broken archive may have nothing to do with the corpus.
+            return None
+        raise
 
 
 def _reader(layout: str) -> ModuleType:

@@ -1,12 +1,24 @@
-"""One spelling for each label of a file that was typed by hand."""
+"""One spelling for each label and canonical value of files that were typed by hand."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from armilu.corpora.corpus import Found, Notes
-from armilu.notation import Frame, Meaning, Words
+from armilu.corpora.corpus import Found, Notes, Synonym
+from armilu.notation import Frame, Meaning, Slot, Words
 from armilu.notation.meaning import fold
+
+
+def with_synonyms(items: list[Found], synonyms: list[Synonym]) -> list[Found]:
+    """Look up the words that have no canonical value of their own."""
+    table = {fold(words): value for words, value in synonyms}
+
+    def look_up(_: str, slot: Slot) -> Slot:
+        said = fold(str(slot.value))
+        plain = isinstance(slot.value, Words) and fold(slot.canonical or said) == said
+        return replace(slot, canonical=table[said]) if plain and said in table else slot
+
+    return [_with_meaning(item, item.turn.meaning.map_slots(look_up)) for item in items] if table else items
 
 
 def respelt(items: list[Found]) -> Iterator[Found]:
@@ -32,8 +44,12 @@ def respelt(items: list[Found]) -> Iterator[Found]:
         if intents or slots:
             notes = list(item.notes)
             meaning = Meaning(tuple(spelt(frame, notes) for frame in item.turn.meaning.frames))
-            item = Found(replace(item.turn, meaning=meaning), notes, item.split)
+            item = replace(_with_meaning(item, meaning), notes=notes)
         yield item
+
+
+def _with_meaning(item: Found, meaning: Meaning) -> Found:
+    return replace(item, turn=replace(item.turn, meaning=meaning))
 
 
 def _usual(labels: Iterable[str]) -> dict[str, str]:

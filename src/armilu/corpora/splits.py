@@ -18,13 +18,13 @@ _WORDS = {
 
 
 def split_in_name(name: str) -> str | None:
-    """The split that the last word of a file's name gives, or else its first word.
+    """The split that a word of a file's name gives. Of several, the last counts.
 
-    >>> [split_in_name(name) for name in ("en-US_dev", "test_data", "train_tickets_test", "contest")]
+    >>> [split_in_name(name) for name in ("en-US_dev", "nluTestset_v2", "train_tickets_test", "contest")]
     ['validation', 'test', 'test', None]
     """
-    words = re.findall(r"[^\W\d_]+", name.lower()) or [""]
-    return _WORDS.get(words[-1]) or _WORDS.get(words[0])
+    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return next(filter(None, (_WORDS.get(re.sub("(set|data)$", "", word)) for word in reversed(words))), None)
 
 
 def named_split(name: str) -> str:

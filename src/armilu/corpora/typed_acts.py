@@ -10,10 +10,15 @@ from armilu.notation import Act, Frame, Meaning, Slot, Words, locate
 from armilu.notation.meaning import fold
 from armilu.notation.text import split_words
 
-_NAME = r"[^\s()=+;,\"\u201c\u201d]++(?:[ ]++[^\s()=+;,\"\u201c\u201d]++)*+"
-_QUOTED = r"[\"\u201c][^\"\u201d]*+[\"\u201d]"
-_INTENT = re.compile(rf"\s*+({_NAME})[ ]*+(?:\(((?:{_QUOTED}|[^()])*+)\)[ ]*+)?(?:[+;,\n]\s*+|$)")
-_SLOT = re.compile(rf"\s*+({_NAME})\s*+=\s*+({_QUOTED}|[^,;=\"\u201c]++)\s*+(?:[,;]\s*+|$)")
+#: Chinese and Japanese keyboards give these in full width.
+_OPEN, _CLOSE, _IS, _COMMA, _PLUS = "(\uff08", ")\uff09", "=\uff1d", ",;\uff0c\uff1b", "+\uff0b"
+_WORD = rf'[^\s"\u201c\u201d{_OPEN}{_CLOSE}{_IS}{_COMMA}{_PLUS}]++'
+_NAME = rf"{_WORD}(?:[ ]++{_WORD})*+"
+_QUOTED = r'["\u201c][^"\u201d]*+["\u201d]'
+_INSIDE = rf"[{_OPEN}]((?:{_QUOTED}|[^{_OPEN}{_CLOSE}])*+)[{_CLOSE}]"
+_INTENT = re.compile(rf"\s*+({_NAME})[ ]*+(?:{_INSIDE}[ ]*+)?(?:[{_PLUS}{_COMMA}\n]\s*+|$)")
+_SLOT = re.compile(rf'\s*+({_NAME})\s*+[{_IS}]\s*+({_QUOTED}|[^{_COMMA}{_IS}"\u201c]++)\s*+(?:[{_COMMA}]\s*+|$)')
+_PART_OF_WORD = "value is only part of a word of the text, kept as a constant"
 _HOW = "write intent(slot=value, slot=value) + intent, with double quotes round a value that has , ; = ( or )"
 
 
@@ -34,8 +39,8 @@ def listed_acts(items: list[Any]) -> list[Act]:
     """The acts of a JSON list. Each is an object as in a parse, or is typed as in a cell."""
     acts = []
     for item in items:
-        if isinstance(item, str):
-            acts += typed_acts(item)
+        if type(item) in (str, int):
+            acts += typed_acts(str(item))
             continue
         if not isinstance(item, dict) or item.keys() - set(Act._fields) or not item.get("intent"):
             raise DataError(f"an act needs `intent`, and may have only {', '.join(Act._fields[1:])}: {item!r:.60}")
@@ -62,7 +67,7 @@ def placed_acts(acts: list[Act], text: str, notes: Notes) -> Meaning:
             if (place := next(places)).start in starts and place.end in ends:
                 act = act._replace(start=place.start, end=place.end)
             else:
-                notes.append((NOT_IN_TEXT, act[:3]))
+                notes.append((NOT_IN_TEXT if place.start is None else _PART_OF_WORD, act[:3]))
         settled.append(spanned(act, text, notes))
     return Meaning.from_acts(settled)
 

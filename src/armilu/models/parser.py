@@ -6,6 +6,7 @@ from itertools import chain, islice
 from typing import Any, overload
 
 from armilu.errors import DataError
+from armilu.models.calibration import calibrated
 from armilu.models.canonical import with_canonical
 from armilu.models.inputs import Input, InputWriter
 from armilu.models.model import Model, Prediction, merge
@@ -76,11 +77,12 @@ class Parser:
     def _parse(self, turns: list[tuple[str, list[str]]]) -> list[Parse]:
         inputs: list[list[Input]] = [self.writer.write(*turn) for turn in turns]
         predictions = iter(self.model.predict(list(chain.from_iterable(inputs))))
+        merged = [merge(list(islice(predictions, len(parts)))) for parts in inputs]
+        confidences = calibrated([prediction.confidence for prediction in merged], self.settings.calibration)
         parses = []
-        for (text, context), parts in zip(turns, inputs, strict=True):
-            meaning, confidence = merge(list(islice(predictions, len(parts))))
+        for (text, context), (meaning, _), confidence in zip(turns, merged, confidences, strict=True):
             meaning = with_canonical(meaning, self.settings.canonical)
-            parses.append(Parse(text, context, dumps(meaning), round(confidence, 4), meaning.acts(text), meaning))
+            parses.append(Parse(text, context, dumps(meaning), round(confidence, 6), meaning.acts(text), meaning))
         return parses
 
 

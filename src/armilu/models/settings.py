@@ -8,6 +8,7 @@ from tokenizers import Tokenizer
 
 from armilu.errors import ModelError
 from armilu.files import check_version, read_json, write_json
+from armilu.models.calibration import UNCHANGED, Line
 from armilu.models.canonical import Table
 from armilu.models.inputs import InputWriter
 from armilu.models.ontology import Ontology
@@ -35,6 +36,7 @@ class Settings:
     #: How a generator writes a meaning, and after how many tokens it must stop.
     spelling: SpellingName | None = None
     max_output_length: int | None = None
+    calibration: Line = UNCHANGED
     ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
     canonical: Table = field(default_factory=dict)
 

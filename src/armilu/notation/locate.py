@@ -1,6 +1,7 @@
 """Find the values of a bare graph in the text of its turn."""
 
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,8 +12,9 @@ from armilu.notation.meaning import Act, Meaning, Slot, Words, fold
 def locate(meaning: Meaning, text: str) -> Meaning:
     """Give offsets to the words that have none. Words that are not in the text stay without.
 
-    Letter case and white space are ignored. Where the words occur more than once, whole words win over parts
-    of words, then a place that no other value has taken, then the first place after the previous value.
+    Letter case, width, white space and the form of apostrophes are ignored. Where the words occur more than once,
+    whole words win over parts of words, then a place that no other value has taken, then the first place after the
+    previous value.
 
     >>> from armilu.notation import loads
     >>> graph = '(h / Book :People (p / People :op1 "4") :Stay (s / Stay :op1 "4"))'
@@ -60,10 +62,18 @@ def best_place(places: list[tuple[int, int]], taken: list[tuple[int, int]]) -> t
 
 
 def _place(words: Words, text: str, taken: list[tuple[int, int]]) -> Words:
-    pattern = r"\s*".join(map(re.escape, "".join(str(words).split())))
+    pattern, text = r"\s*".join(map(re.escape, "".join(_even(str(words)).split()))), _even(text)
     for candidate in (rf"(?<!\w){pattern}(?!\w)", pattern):
         if pattern and (places := [match.span() for match in re.finditer(candidate, text, re.IGNORECASE)]):
             start, end = best_place(places, taken)
             taken.append((start, end))
             return replace(words, start=start, end=end)
     return words
+
+
+def _even(text: str) -> str:
+    """The text with one form of each character, and the same offsets."""
+    if text.isascii():
+        return text
+    forms = ((character, unicodedata.normalize("NFKC", character)) for character in text.replace("\u2019", "'"))
+    return "".join(form if len(form) == 1 else character for character, form in forms)

@@ -31,6 +31,11 @@ def count_turns(predictions: Iterable[Graph | None], references: Iterable[Graph]
     return table
 
 
+def right_turns(predictions: Iterable[Graph | None], references: Iterable[Graph]) -> list[bool]:
+    """Whether each turn's whole structure is right."""
+    return [bool(row[COLUMNS.index("exact")]) for row in count_turns(predictions, references)]
+
+
 def _compare(prediction: Graph | None, gold: Sets, support: Row) -> Row:
     try:
         guess = flatten(prediction)

@@ -33,6 +33,13 @@ def load_tokenizer(recipe: Recipe) -> BaseTokenizer:
         return transformers.AutoTokenizer.from_pretrained(recipe.base, trust_remote_code=False)
 
 
+def whole_words(tokenizer: BaseTokenizer) -> list[str]:
+    """The longer words of a vocabulary, in lower case. The most common are left out, since names seldom have them."""
+    by_id = sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
+    words = (token.lstrip("\u2581\u0120").lower() for token, _ in by_id[len(by_id) // 8 :])
+    return [word for word in words if len(word) > 3 and word.isalpha()]
+
+
 def load_base(recipe: Recipe, **changes: object) -> Network:
     """The base model in fp32, as the stock class for the recipe's kind, with some changes to its config."""
     with _loading(recipe.base):

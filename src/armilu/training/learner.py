@@ -18,7 +18,7 @@ from armilu.models.networks import Network, quietly
 from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
 from armilu.notation import Meaning, Turn
-from armilu.training.base import add_tokens, load_tokenizer
+from armilu.training.base import add_tokens, load_tokenizer, whole_words
 from armilu.training.recipe import Recipe
 from armilu.training.rows import TrainedRows, Vocabulary
 from armilu.training.variation import Variation
@@ -53,7 +53,7 @@ class Learner(nn.Module, ABC):
         self.labelled = [(self.writer.write(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
         if not any(turn.meaning.frames for turn in self.turns):
             raise DataError(f"every training turn lacks an intent, {self.unlearnable}")
-        self.variation = Variation(self.turns, recipe)
+        self.variation = Variation(self.turns, recipe, whole_words(self.tokenizer) if recipe.invent else ())
 
     def can_learn(self, turn: Turn) -> bool:
         """Labels of the whole turn belong to no one part of it, so a turn that needs splitting teaches nothing."""
@@ -61,10 +61,10 @@ class Learner(nn.Module, ABC):
 
     def varied_examples(self, seed: str) -> list[Example]:
         """The examples of one pass, always as many. A real turn stands in for a new one that cannot be learnt."""
-        chance, variation = random.Random(seed), self.variation
-        turns = [*(variation.swapped(turn, chance) for turn in self.turns), *variation.joined(chance)]
         examples = []
-        for turn, real, example in zip(turns, cycle(self.turns), cycle(self.examples)):
+        for turn, real, example in zip(
+            self.variation.one_pass(random.Random(seed)), cycle(self.turns), cycle(self.examples)
+        ):
             parts = [] if turn is real else self.writer.write(turn.text, turn.context)
             examples.append(self.example(parts[0], turn.meaning) if len(parts) == 1 else example)
         return examples

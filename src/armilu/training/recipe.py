@@ -39,6 +39,8 @@ class Recipe:
     dropout: float = _setting(0.1, "the rate of every dropout in the network", most=0.9)
     freeze_embeddings: bool = _setting(False, "keep the pretrained token embeddings as they are")
     swap: float = _setting(0.0, "the share of turns that get other values of the same slots in each pass", most=1)
+    invent: float = _setting(0.0, "the share of swapped names that are made up of random words", most=1)
+    transcribe: float = _setting(0.0, "the share of turns that lose case and punctuation in each pass", most=1)
     compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
     joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
     one_intent: bool = _setting(False, "make a tagger give every turn exactly one intent")
@@ -54,6 +56,8 @@ class Recipe:
             least, most = rule.get("least", 0), rule.get("most", math.inf)
             if kind in (int, float) and not least <= value <= most:
                 raise DataError(f"{setting.name} must be from {least} to {most}, not {value}")
+        if self.one_intent and (self.compose or self.kind != "tagger"):
+            raise DataError("one_intent is for a tagger, and does not go with compose")
         if not self.base:
             raise DataError("the recipe names no base model; give --base")
 

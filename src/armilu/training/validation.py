@@ -9,9 +9,11 @@ from accelerate import Accelerator
 from accelerate.utils import gather_object
 
 from armilu.dataset.folder import Built
+from armilu.models.calibration import fit_line
 from armilu.models.settings import Settings
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
+from armilu.scoring.counts import right_turns
 from armilu.training.learner import Learner
 from armilu.training.recipe import Recipe
 from armilu.training.variation import Variation
@@ -53,13 +55,18 @@ def validate(
     rank, size = accelerator.process_index, accelerator.num_processes
     share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
     learner.eval().commit()
-    results = []
+    results, references = [], [turn.meaning for turn in turns]
     for parser in learner.variants(dtype):
         parses = parser.parse([turn.text for turn in share], [turn.context for turn in share])
-        meanings = gather_object([parse.meaning for parse in parses])
-        results.append((parser.settings, score(meanings, [turn.meaning for turn in turns])))
+        meanings, confidences = zip(
+            *gather_object([(parse.meaning, parse.confidence) for parse in parses]), strict=True
+        )
+        results.append((score(meanings, references), parser.settings, meanings, confidences))
     learner.train()
-    return max(results, key=lambda result: merit(result[1]))
+    scores, settings, meanings, confidences = max(results, key=lambda result: merit(result[0]))
+    if len(turns) >= _ENOUGH_TO_CHOOSE and set(map(id, turns)).isdisjoint(map(id, learner.turns)):
+        settings = replace(settings, calibration=fit_line(confidences, right_turns(meanings, references)))
+    return settings, scores
 
 
 def replaces(later: Scores, earlier: Scores) -> bool:

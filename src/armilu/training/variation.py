@@ -1,110 +1,102 @@
-"""New training turns from labelled ones: with other values, and joined into turns with several intents."""
+"""New training turns from labelled ones: with other values, as transcripts, and joined to have several intents."""
 
 import random
+import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from armilu.notation import Meaning, Slot, Turn, Words
+from armilu.notation import Turn
 from armilu.notation.bio import Span
 from armilu.notation.meaning import fold
+from armilu.training.edits import join, spliced, transcribed, value_places
 from armilu.training.recipe import Recipe
 
-_SENTENCE_END = " .!?\u3002\uff01\uff1f"
+#: An intent and the name of one of its slots.
+_Slot = tuple[str, str]
+
 #: The share of joined turns that have three parts, not two.
 _THREE = 0.25
-_TRIES = 20
+_LATIN = re.compile("[a-zA-Z]")
+#: A slot with this many different values, numbers aside, is likely to meet new ones.
+_OPEN = 12
 
 
 class Variation:
-    """Draws on some turns, as a recipe's `swap`, `compose` and `joiners` say."""
+    """Draws on some turns, as a recipe says. Made-up values are spelt with `words`."""
 
-    def __init__(self, turns: Sequence[Turn], recipe: Recipe) -> None:
-        self.turns, self.recipe = turns, recipe
+    def __init__(self, turns: Sequence[Turn], recipe: Recipe, words: Sequence[str] = ()) -> None:
+        self.turns, self.recipe, self.words = turns, recipe, words
         # A turn with context may not mean the same after another one.
         self.alone = [turn for turn in turns if turn.meaning.frames and not turn.context]
-        self.values: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self.by_intents: dict[frozenset[str], list[Turn]] = defaultdict(list)
+        for turn in self.alone:
+            self.by_intents[_intents(turn)].append(turn)
+        #: How many turns are joined for each pass: none if the turns that stand alone all share an intent.
+        self.joined_count = round(recipe.compose * len(turns))
+        if not self.alone or frozenset.intersection(*self.by_intents):
+            self.joined_count = 0
+        self.values: dict[_Slot, list[str]] = defaultdict(list)
         for turn in turns:
             for place, slot in _plain_values(turn).items():
                 self.values[slot].append(turn.text[slice(*place)])
+        self.open = {slot for slot, said in self.values.items() if len(set(filter(_is_name, map(fold, said)))) >= _OPEN}
 
-    @property
-    def joined_count(self) -> int:
-        """How many turns are joined for each pass: none if the turns that stand alone all share an intent."""
-        intents = [_intents(turn) for turn in self.alone]
-        return round(self.recipe.compose * len(self.turns)) if intents and not set.intersection(*intents) else 0
-
-    def swapped(self, turn: Turn, chance: random.Random) -> Turn:
-        """The turn, or by chance a copy whose values are others of the same intents and slots."""
-        if chance.random() >= self.recipe.swap:
-            return turn
-        for (start, end), slot in sorted(_plain_values(turn).items(), reverse=True):
-            turn = _spliced(turn, start, end, chance.choice(self.values[slot]))
-        return turn
+    def one_pass(self, chance: random.Random) -> Iterator[Turn]:
+        """Each turn, changed or not, and then the joined ones."""
+        for turn in (*(self._swapped(turn, chance) for turn in self.turns), *self.joined(chance)):
+            yield transcribed(turn) if chance.random() < self.recipe.transcribe else turn
 
     def joined(self, chance: random.Random) -> Iterator[Turn]:
         """Turns of two or three parts that share no intent, each with the frames of all its parts."""
         for _ in range(self.joined_count):
-            turn, wanted = self.swapped(chance.choice(self.alone), chance), 1 + (chance.random() < _THREE)
-            for part in chance.choices(self.alone, k=_TRIES):
-                if wanted and _intents(turn).isdisjoint(_intents(part)):
-                    joiner = chance.choice(self.recipe.joiners.split("|"))
-                    turn, wanted = join(turn, joiner, self.swapped(part, chance)), wanted - 1
+            turn = self._swapped(chance.choice(self.alone), chance)
+            for _ in range(1 + (chance.random() < _THREE)):
+                intents = _intents(turn)
+                if others := [group for theirs, group in self.by_intents.items() if theirs.isdisjoint(intents)]:
+                    part = chance.choice(chance.choices(others, list(map(len, others)))[0])
+                    turn = join(turn, self._joiner(turn, chance), self._swapped(part, chance))
             yield turn
 
+    def _joiner(self, turn: Turn, chance: random.Random) -> str:
+        """A joiner with Latin letters does not suit a turn without any."""
+        joiners = self.recipe.joiners.split("|")
+        return chance.choice([j for j in joiners if _LATIN.search(turn.text) or not _LATIN.search(j)] or joiners)
 
-def join(first: Turn, joiner: str, second: Turn) -> Turn:
-    """One turn that says both. The joiner takes the place of the first one's full stop.
+    def _swapped(self, turn: Turn, chance: random.Random) -> Turn:
+        if chance.random() >= self.recipe.swap:
+            return turn
+        for place, slot in sorted(_plain_values(turn).items(), reverse=True):
+            value = chance.choice(self.values[slot])
+            if self.words and slot in self.open and chance.random() < self.recipe.invent and _is_name(value):
+                value = self._invented(value, chance)
+            turn = spliced(turn, place, value)
+        return turn
 
-    >>> join(Turn("Play jazz.", Meaning()), " and ", Turn("Dim the lights.", Meaning())).text
-    'Play jazz and dim the lights.'
-    """
-    kept = max([len(first.text.rstrip(_SENTENCE_END)), *(act.end or 0 for act in first.meaning.acts())])
-    before, after = first.text[:kept] + joiner, second.text
-    mid_sentence = joiner.rstrip()[-1:] not in _SENTENCE_END and all(act.start != 0 for act in second.meaning.acts())
-    if mid_sentence and after[:2].istitle() and after[:2].isalpha() and len(after[0].lower()) == 1:
-        after = after[0].lower() + after[1:]
-    moved = _with_words(second.meaning, lambda words, start, end: _at(words, start + len(before), end + len(before)))
-    return Turn(before + after, Meaning(first.meaning.frames + moved.frames), first.context)
+    def _invented(self, like: str, chance: random.Random) -> str:
+        """A value like another, with some of its words made up. Half of those are words that no tokenizer knows."""
+        words = like.split()
+        for n in chance.sample(range(len(words)), chance.randint(1, len(words))):
+            word, other = chance.choices(self.words, k=2)
+            word = word if chance.random() < 0.5 else word[:4] + other[-3:]
+            words[n] = word.capitalize() if words[n].istitle() else word
+        return " ".join(words)
 
 
-def _intents(turn: Turn) -> set[str]:
-    return {frame.intent for frame in turn.meaning.frames}
+def _intents(turn: Turn) -> frozenset[str]:
+    return frozenset(frame.intent for frame in turn.meaning.frames)
 
 
-def _plain_values(turn: Turn) -> dict[Span, tuple[str, str]]:
-    """The places of the values that stand for themselves, with their intents and slots. None if any values overlap."""
-    acts = [(act, (act.start, act.end)) for act in turn.meaning.acts(turn.text) if act.start is not None and act.end]
-    if any(left[1] > right[0] for left, right in pairwise(sorted({place for _, place in acts}))):
+def _is_name(value: str) -> bool:
+    return not any(map(str.isdigit, value))
+
+
+def _plain_values(turn: Turn) -> dict[Span, _Slot]:
+    """The places of the values that stand for themselves, with their slots. None if any values overlap."""
+    if any(left[1] > right[0] for left, right in pairwise(value_places(turn))):
         return {}
-    plain = ((act, place) for act, place in acts if fold(act.canonical or "") == fold(act.value or ""))
-    return {place: (act.intent, act.slot or "") for act, place in plain}
-
-
-def _spliced(turn: Turn, first: int, stop: int, value: str) -> Turn:
-    shift = len(value) - (stop - first)
-
-    def moved(words: Words, start: int, end: int) -> Words:
-        if start == first:
-            return Words(words.type, tuple(value.split()), None, start, end + shift)
-        return _at(words, start + shift, end + shift) if start > first else words
-
-    return replace(turn, text=turn.text[:first] + value + turn.text[stop:], meaning=_with_words(turn.meaning, moved))
-
-
-def _at(words: Words, start: int, end: int) -> Words:
-    return replace(words, start=start, end=end)
-
-
-def _with_words(meaning: Meaning, change: Callable[[Words, int, int], Words]) -> Meaning:
-    """Change each value that has offsets. Slots that shared a node still do."""
-    changed: dict[int, Words] = {}
-
-    def apply(_: str, slot: Slot) -> Slot:
-        if not isinstance(words := slot.value, Words) or words.start is None or words.end is None:
-            return slot
-        new = changed.setdefault(id(words), change(words, words.start, words.end))
-        return Slot(slot.name, new, slot.canonical if new.tokens == words.tokens else None)
-
-    return meaning.map_slots(apply)
+    return {
+        (act.start, act.end): (act.intent, act.slot or "")
+        for act in turn.meaning.acts(turn.text)
+        if act.start is not None and act.end and fold(act.canonical or "") == fold(act.value or "")
+    }

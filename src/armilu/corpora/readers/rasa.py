@@ -7,7 +7,7 @@ from pathlib import Path
 
 import yaml
 
-from armilu.corpora.corpus import Found, Notes, Oddity, Reading
+from armilu.corpora.corpus import Found, Notes, Oddity, Reading, Synonym
 from armilu.corpora.marks import unmarked
 from armilu.corpora.owners import UNKNOWN, loose_meaning
 from armilu.corpora.records import at_place, text_of
@@ -17,6 +17,7 @@ from armilu.notation import Act, Turn
 
 CREDIT = ""
 
+_KINDS = ("intent", "synonym", "regex", "lookup")
 _MARK = re.compile(
     r"\[(?P<words>[^\[\]]+)\](?:\((?P<entity>[^():]+)(?::(?P<value>[^()]+))?\)|(?P<json>\{[^{}]+\}|\[\s*\{[^\[\]]+\]))"
 )
@@ -29,25 +30,21 @@ def recognises(path: Path, head: str) -> bool:
 
 def read(path: Path) -> Reading:
     """A turn for each example. `a+b` is two intents, and a synonym is a canonical value."""
-    items = []
     for node in _nlu(path):
         with at_place(f"{path}, line {node.start_mark.line + 1}"):
-            if not (item := _fields(node)).keys() & {"intent", "synonym", "regex", "lookup"}:
-                raise DataError("expected `intent`, `synonym`, `regex` or `lookup`")
-            items.append((item, list(_examples(item["examples"])) if "examples" in item else []))
-    synonyms = {
-        text.lstrip("- ").lower(): item["synonym"].value
-        for item, examples in items
-        if "synonym" in item
-        for _, text in examples
-    }
-    for item, examples in items:
-        if "intent" in item and examples:
+            item = _fields(node)
+            if not (kind := next((key for key in _KINDS if key in item), None)) or not isinstance(
+                item[kind].value, str
+            ):
+                raise DataError(f"expected one of {', '.join(_KINDS)}, with a name")
+            name, examples = item[kind].value, list(_examples(item["examples"])) if "examples" in item else []
+        if kind == "synonym":
+            yield from (Synonym(text.removeprefix("-"), name) for _, text in examples)
+        elif kind == "intent" and examples:
             for line, example in examples:
                 with at_place(f"{path}, line {line}"):
-                    yield _turn(example, item["intent"].value, synonyms)
-        elif "synonym" not in item:
-            name = next(str(item[key].value) for key in ("intent", "regex", "lookup") if key in item)
+                    yield _turn(example, name)
+        else:
             yield Oddity("regex, lookup table or intent without examples, left out", "", None, name)
 
 
@@ -85,17 +82,19 @@ def _examples(node: yaml.Node) -> Iterator[tuple[int, str]]:
         yield from ((line, text) for line, text in numbered if text and not text.startswith("#"))
 
 
-def _turn(example: str, intent: str, synonyms: dict[str, str]) -> Found:
+def _turn(example: str, intent: str) -> Found:
     if not example.startswith("-") or not (example := example[1:].strip()):
         raise DataError("an example is a dash and then its text")
-    text, marks = unmarked(example, _MARK, r"\][({]")
+    if example.startswith(tuple(f"{kind}: " for kind in _KINDS)):
+        raise DataError("this item is indented so far that it counts as an example")
+    text, marks = unmarked(example, _MARK, r"\] ?[({]|\[[^\[\]]*[({][^\[\]]*$")
     slots = []
     notes: Notes = []
     for mark, span in marks:
         entities = json.loads(mark["json"]) if mark["json"] else mark.groupdict()
         for entity in entities if isinstance(entities, list) else [entities]:
             name = ".".join(str(part) for part in (entity["entity"], entity.get("role"), entity.get("group")) if part)
-            value = synonyms.get(mark["words"].lower()) if entity.get("value") is None else str(entity["value"])
+            value = None if entity.get("value") is None else str(entity["value"])
             slots.append(spanned(Act(UNKNOWN, name.strip(), mark["words"], value, *span), text, notes))
     meaning = loose_meaning(intent.split("+"), slots)
     return Found(Turn(text, meaning, annotation={"intent": intent, "example": example}), notes)

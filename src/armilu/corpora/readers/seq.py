@@ -1,5 +1,6 @@
 """Read a folder of `seq.in`, `seq.out` and `label`, as SNIPS and ATIS come."""
 
+from itertools import zip_longest
 from pathlib import Path
 
 from armilu.corpora.corpus import Reading
@@ -21,10 +22,11 @@ def recognises(path: Path, head: str) -> bool:
 
 def read(path: Path) -> Reading:
     """A turn for each line of the three files."""
-    texts, tags, labels = ([(place, line) for place, line in lines(path.with_name(name)) if line] for name in NAMES)
-    for (_, text), (place, tagged), (_, label) in zip(texts, tags, labels, strict=False):
-        with at_place(place):
-            yield tagged_turn(text.split(), tagged.split(), label)
-    if not len(texts) == len(tags) == len(labels):
-        counts = f"seq.in has {len(texts)} lines, seq.out {len(tags)} and label {len(labels)}"
-        raise DataError(f"{path.parent}: {counts}; each turn needs a line in all three")
+    for row in zip_longest(*(lines(path.with_name(name)) for name in NAMES), fillvalue=("", "")):
+        (_, text), (tags_place, tags), (label_place, label) = row
+        if not (places := [place for place, line in row if line]):
+            continue
+        if blank := [name for name, (_, line) in zip(NAMES, row, strict=True) if not line]:
+            raise DataError(f"{places[0]}: {blank[0]} has nothing on this line; each turn needs a line in all three")
+        with at_place(tags_place if all(label.split("#")) else label_place):
+            yield tagged_turn(text.split(), tags.split(), label)

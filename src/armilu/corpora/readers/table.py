@@ -11,7 +11,7 @@ from armilu.corpora.records import at_place, records
 from armilu.corpora.sheets import column_name, sheet_rows
 from armilu.corpora.spans import located
 from armilu.corpora.splits import named_split
-from armilu.corpora.typed_acts import listed_acts, placed_acts, typed_acts
+from armilu.corpora.typed_acts import listed_acts, placed_acts
 from armilu.errors import DataError, GraphError
 from armilu.notation import Act, Meaning, Turn, loads
 from armilu.notation.locate import with_acts
@@ -20,9 +20,12 @@ from armilu.notation.meaning import fold
 CREDIT = ""
 
 _JSON, _SHEETS = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
-_COLUMNS = {"text", "context", "penman", "acts", "intent", "dialogue_id", "split"}
+_LABELS = ("acts", "intent", "penman")
+_COLUMNS = {"text", "context", *_LABELS, "dialogue_id", "split"}
 #: Our own outputs have these too.
 _PASSED_OVER = {"id", "turn", "confidence"}
+#: pandas writes NaN for an empty cell.
+_EMPTY = (None, "", json.loads("NaN"))
 _JSON_LIST = re.compile(r"""\[\s*["'{\]]""")
 
 
@@ -37,10 +40,11 @@ def recognises(path: Path, head: str) -> bool:
 def read(path: Path) -> Reading:
     """A turn for each row."""
     numbers: Counter[str] = Counter()
+    splits: dict[str, str] = {}
     unread: dict[str, None] = {}
-    for place, record in records(path) if path.suffix.lower() in _JSON else sheet_rows(path, "text"):
+    for place, record in records(path) if path.suffix.lower() in _JSON else sheet_rows(path, "text", _LABELS):
         with at_place(place):
-            row = {column_name(key): value for key, value in record.items() if value not in (None, "")}
+            row = {column_name(key): value for key, value in record.items() if value not in _EMPTY}
             unread |= dict.fromkeys(key for key in row if key not in _COLUMNS | _PASSED_OVER)
             name, text, notes = str(row.get("dialogue_id", "")), row["text"], Notes()
             if not isinstance(text, str) or not text.strip():
@@ -49,14 +53,17 @@ def read(path: Path) -> Reading:
             numbers[name] += 1
             annotation = {key: value for key, value in row.items() if key not in ("text", "context")}
             turn = Turn(text, _meaning(row, notes), _context(row.get("context", [])), name, number, annotation)
-            yield Found(turn, notes, named_split(row["split"]) if "split" in row else None)
+            split = named_split(row["split"]) if "split" in row else None
+            if name and split and splits.setdefault(name, split) != split:
+                raise DataError(f"dialogue {name!r:.60} is in {splits[name]} on an earlier row, and in {split} here")
+            yield Found(turn, notes, split)
     yield from (
         Oddity(f"column {key!r:.60} is no part of the meaning, kept in `raw` only", "", None, key) for key in unread
     )
 
 
 def _context(cell: Any) -> tuple[str, ...]:
-    if isinstance(cell := _unpacked(cell), str):
+    if isinstance(cell := _unpacked(cell, "context"), str):
         return tuple(filter(None, map(str.strip, re.split(r"\n| \| ", cell))))
     if not isinstance(cell, list):
         raise DataError("`context` must be a list of earlier turns")
@@ -67,8 +74,8 @@ def _meaning(row: dict[str, Any], notes: Notes) -> Meaning:
     text, acts = row["text"], None
     if "acts" in row and "intent" in row:
         raise DataError("it has both `acts` and `intent`, which are two names for one column; keep one")
-    if (cell := _unpacked(row.get("acts", row.get("intent")))) is not None:
-        acts = listed_acts(cell) if isinstance(cell, list) else typed_acts(str(cell))
+    if (cell := _unpacked(row.get("acts", row.get("intent")), "acts")) is not None:
+        acts = listed_acts(cell if isinstance(cell, list) else [cell])
     if "penman" not in row:
         if acts is None:
             raise DataError("there is no `acts` or `penman`; for a turn with no intent, write - under `acts`")
@@ -82,8 +89,11 @@ def _meaning(row: dict[str, Any], notes: Notes) -> Meaning:
     return located(with_acts(meaning, acts or [], text), text, notes)
 
 
-def _unpacked(cell: Any) -> Any:
-    return json.loads(cell) if isinstance(cell, str) and _JSON_LIST.match(cell) else cell
+def _unpacked(cell: Any, column: str) -> Any:
+    try:
+        return json.loads(cell) if isinstance(cell, str) and _JSON_LIST.match(cell) else cell
+    except json.JSONDecodeError:
+        raise DataError(f"`{column}` holds a list that is not JSON; from pandas, save JSON Lines instead") from None
 
 
 def _triples(acts: list[Act]) -> set[tuple[str, str | None, str]]:

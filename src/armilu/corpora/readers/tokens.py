@@ -31,7 +31,7 @@ def read(path: Path) -> Reading:
             if not _LINE.match(line):
                 raise DataError(f"{place}: expected a token and O, B-slot or I-slot, or intents and then a blank line")
         with at_place(end):
-            if not tagged or _LINE.match(label):
+            if not tagged or len(label.split()) > 1:
                 raise DataError("a turn needs its tokens and then a line of intents, with no blank line between")
             tokens, tags = zip(*(line.split() for _, line in tagged), strict=True)
             yield tagged_turn(list(tokens), list(tags), label)

@@ -18,15 +18,13 @@ CREDIT = (
     "The source has the layout of TOP (Gupta et al., 2018) and MTOP (Li et al., 2021). "
     "If its turns are from one of them, that corpus's CC BY-SA licence applies."
 )
-#: The column of the text, by the number of columns: a pair, TOP's three, MTOP's eight.
-_TEXT_COLUMN = {2: 0, 3: 0, 8: 3}
 _TOP_V2_HEADER = ["domain", "utterance", "semantic_parse"]
 _TREE = re.compile(r"\s*\[IN:")
 
 
 def recognises(path: Path, head: str) -> bool:
     """A column or a JSON string is a tree."""
-    return bool(re.search(r'(^|[\t,;"])\[IN:\w', head))
+    return bool(re.search(r"\t\[IN:" if path.suffix.lower() == ".txt" else r'(^|[\t,;"])\[IN:\w', head))
 
 
 def read(path: Path) -> Reading:
@@ -36,17 +34,20 @@ def read(path: Path) -> Reading:
             with at_place(place):
                 yield from _from_record(record)
         return
-    column = None
     for place, line in lines(path):
         cells = [cell.strip() for cell in line.split("\t")]
-        if [cell.lower() for cell in cells] == _TOP_V2_HEADER:
-            column = 1
-        elif line:
+        if line and [cell.lower() for cell in cells] != _TOP_V2_HEADER:
             with at_place(place):
-                trees = list(filter(_TREE.match, cells))
-                if len(cells) not in _TEXT_COLUMN or not trees:
-                    raise DataError("expected TOP's 3 or MTOP's 8 columns, split by tabs, one of them an [IN: tree")
-                yield _turn(cells[column or _TEXT_COLUMN[len(cells)]], trees[-1], {"columns": cells})
+                yield _turn(*_text_and_tree(cells), {"columns": cells})
+
+
+def _text_and_tree(cells: list[str]) -> tuple[str, str]:
+    match cells:
+        case [raw, text, tree] if _TREE.match(tree):  # In TOP v2, the first column is a domain.
+            return raw if fold(raw) == fold(text) else text, tree
+        case [_, _, _, text, _, _, tree, _] | [text, tree] if _TREE.match(tree):
+            return text, tree
+    raise DataError("expected TOP's 3 or MTOP's 8 columns, split by tabs, one of them an [IN: tree")
 
 
 def _from_record(record: dict[str, Any]) -> Iterator[Found]:

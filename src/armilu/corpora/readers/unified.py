@@ -22,7 +22,7 @@ def recognises(path: Path, head: str) -> bool:
     """Dialogues name their split."""
     if path.suffix.lower() == ".zip":
         return bool(members(path, _MEMBER))
-    return bool(re.search(r'"data_split"\s*:', head))
+    return bool(re.search(r'"data_split"\s*:', head) and re.search(r'"turns"\s*:', head))
 
 
 def read(path: Path) -> Reading:

@@ -95,7 +95,7 @@ class Outputs:
         intents = [int(gains.argmax())] if self._settings.one_intent else np.flatnonzero(gains > 0).tolist()
         tags = [tag for path in self._paths(rows, likely, intents) for tag in path.tags]
         labels = intents + [constant for constant in constants if self._label_intents[constant] in intents]
-        tagged = np.logaddexp(words[:, ::2], words[:, 1::2])
+        tagged, whole = np.logaddexp(words[:, ::2], words[:, 1::2], dtype=float), whole.astype(float)
         chosen = sum(tagged[word, output // 2] for word, output in tags) + whole[labels].sum()
         confidence = np.exp(chosen - np.logaddexp(0, tagged).sum() - np.logaddexp(0, whole).sum())
         targets = Targets(tags, [self.tag_count + label for label in labels])
