@@ -1,8 +1,11 @@
+import itertools
 import json
 
 import numpy as np
 import pytest
 from conftest import KINDS
+from hypothesis import given
+from hypothesis import strategies as st
 
 import armilu
 from armilu import loads, locate
@@ -11,6 +14,7 @@ from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
 from armilu.models.settings import Settings
 from armilu.models.tagger.outputs import Outputs
+from armilu.models.tagger.search import best_path, log_total
 from armilu.models.tagger.torch_engine import features
 
 
@@ -67,6 +71,23 @@ def test_words_have_several_tags_only_if_they_did_in_training(overlaps, slots):
 )
 def test_an_intent_and_its_slots_are_weighed_together(chosen, settings, intents):
     assert [frame.intent for frame in decode("new york", TRIP, chosen, **settings).meaning.frames] == intents
+
+
+@given(st.integers(0, 10**6))
+def test_the_search_and_the_total_agree_with_trying_every_way(seed):
+    odds = np.random.default_rng(seed).normal(0, 3, (3, 4))
+    ways = []
+    for outputs in itertools.product([None, 0, 1, 2, 3], repeat=len(odds)):
+        gains = [0.0]
+        for word, output in ((word, output) for word, output in enumerate(outputs) if output is not None):
+            continues = word and output % 2 and outputs[word - 1] in (output - 1, output)
+            costs = ([0, 4] if continues else [4]) if output % 2 else [0]
+            gains = [gain + odds[word, output] - cost for gain in gains for cost in costs]
+        ways += gains
+    assert best_path(odds.tolist(), [0, 1]).gain == pytest.approx(max(ways))
+    assert log_total(odds, False, np.logaddexp, np.logaddexp.reduce) == pytest.approx(np.logaddexp.reduce(ways))
+    apart = [log_total(odds[:, n : n + 2], False, np.logaddexp, np.logaddexp.reduce) for n in (0, 2)]
+    assert log_total(odds, True, np.logaddexp, np.logaddexp.reduce) == pytest.approx(sum(apart))
 
 
 @pytest.mark.parametrize(("threshold", "frames", "confidence"), [(0.55, 1, 0.6), (0.65, 0, 0.4)])

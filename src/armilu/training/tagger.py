@@ -12,7 +12,9 @@ from armilu.models.ontology import Ontology, SlotValues
 from armilu.models.parser import Parser
 from armilu.models.tagger.model import Tagger
 from armilu.models.tagger.outputs import Logits, Outputs
+from armilu.models.tagger.search import log_total
 from armilu.models.tagger.torch_engine import TorchEngine, features
+from armilu.models.tensors import padded
 from armilu.notation import Meaning, Turn
 from armilu.notation.meaning import NO_SLOT
 from armilu.training.base import add_rows, load_base
@@ -21,10 +23,12 @@ from armilu.training.recipe import Recipe
 
 #: Nearest to one half first, so that it wins a tie.
 THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
+#: The logit of a tag on padding.
+_NEVER = -1e4
 
 
 class TaggerLearner(Learner):
-    """Cross-entropy over B, I and O for each tag at each word, and over yes and no for each label of the turn."""
+    """The likelihood of the right tags among all ways to tag the turn, and of yes or no for each of its labels."""
 
     unlearnable = "is empty, is longer than --max-length, or has nested intents, which only a generator can write"
 
@@ -57,15 +61,18 @@ class TaggerLearner(Learner):
         given = features(self.network, sources)
         logits = self.network(inputs_embeds=self.embeddings(given.pop("input_ids")), **given).logits.float()
         split = self.outputs.tag_count
-        words = [(row, at) for row, source in enumerate(sources) for at in source.word_positions()]
-        tags = logits[*zip(*words, strict=True)][:, :split].unflatten(1, (split // 2, 2))
+        positions = padded([source.word_positions() for source in sources], logits.device, -1)
+        words = logits[torch.arange(len(batch))[:, None], positions, :split].masked_fill(
+            positions[..., None] < 0, _NEVER
+        )
         labels = logits[range(len(batch)), [source.summary for source in sources], split:]
-        # Each choice is a softmax against a zero logit, so its loss is its log-sum-exp less the right logit.
-        spread = functional.pad(tags, (1, 0)).logsumexp(-1).sum() + functional.softplus(labels).sum()
+        # The loss is the log of the weight of all outputs, less the logits of the right ones.
+        ways = log_total(words.unbind(1) if split else (), self.settings.overlaps, torch.logaddexp, torch.logsumexp)
+        spread = (ways + functional.softplus(labels).sum(-1)).sum()
         right = []
         for row, (source, targets) in enumerate(batch):
-            positions = source.word_positions()
-            right += [(row, positions[word], output) for word, output in targets.tags]
+            places = source.word_positions()
+            right += [(row, places[word], output) for word, output in targets.tags]
             right += [(row, source.summary, output) for output in targets.labels]
         cells = torch.tensor(right, dtype=torch.long, device=logits.device).view(-1, 3)
         return (spread - logits[*cells.T].sum()) / len(batch)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from armilu.models.inputs import Input
 from armilu.models.model import Prediction
 from armilu.models.settings import Settings
-from armilu.models.tagger.search import Path, best_path
+from armilu.models.tagger.search import Path, best_path, log_total
 from armilu.notation import Act, Meaning
 from armilu.notation.bio import read_tags, tag_name, write_tags
 from armilu.notation.meaning import NO_SLOT
@@ -93,11 +93,13 @@ class Outputs:
             gains[intent] = gains[intent] or max(_BARE, _BARE if bare is None else label_odds[bare])
         gains += label_odds[:intent_count]
         intents = [int(gains.argmax())] if self._settings.one_intent else np.flatnonzero(gains > 0).tolist()
-        tags = [tag for path in self._paths(rows, likely, intents) for tag in path.tags]
+        paths = self._paths(rows, likely, intents)
+        tags = [tag for path in paths for tag in path.tags]
         labels = intents + [constant for constant in constants if self._label_intents[constant] in intents]
-        tagged, whole = np.logaddexp(words[:, ::2], words[:, 1::2], dtype=float), whole.astype(float)
-        chosen = sum(tagged[word, output // 2] for word, output in tags) + whole[labels].sum()
-        confidence = np.exp(chosen - np.logaddexp(0, tagged).sum() - np.logaddexp(0, whole).sum())
+        words, whole = words.astype(float), whole.astype(float)
+        chosen = sum(path.gain for path in paths) + len(tags) * self._cut + whole[labels].sum()
+        ways = log_total(words if self.tag_count else (), self._settings.overlaps, np.logaddexp, np.logaddexp.reduce)
+        confidence = np.exp(chosen - ways - np.logaddexp(0, whole).sum())
         targets = Targets(tags, [self.tag_count + label for label in labels])
         return Prediction(self.meaning(source, targets), min(1.0, float(confidence)))
 

@@ -1,14 +1,17 @@
-"""The best tags for the words of a turn."""
+"""The ways to tag the words of a turn: the best one, and the weight of them all.
 
-from collections.abc import Sequence
-from typing import NamedTuple
+A way's weight is the exponential of the sum of its logits, with zero for O. An I follows a B or an I of its own tag.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 #: What it costs, in log odds, to read an I that continues nothing as a B.
 _REPAIR = 4.0
 
 
 class Path(NamedTuple):
-    """Some (word, output) that are on, and the sum of their log odds."""
+    """Some (word, output) that are on, and the sum of their logits."""
 
     gain: float
     tags: tuple[tuple[int, int], ...]
@@ -34,3 +37,21 @@ def best_path(odds: Sequence[Sequence[float]], tags: Sequence[int]) -> Path:
             inside[tag] = path
         best = max([best, *inside.values()], key=lambda path: path.gain)
     return best
+
+
+def log_total(words: Iterable[Any], overlaps: bool, add: Callable[..., Any], total: Callable[..., Any]) -> Any:
+    """The log of the weight of all ways, by the forward algorithm. With `overlaps`, each tag has ways of its own.
+
+    Each word's logits end in a dimension of outputs. They are NumPy's or torch's, and so are `add` and `total`, which
+    are `logaddexp` and `logsumexp`.
+    """
+    every = inside = None
+    for logits in words:
+        begin, more = logits[..., ::2], logits[..., 1::2]
+        opened = add(begin, more - _REPAIR)
+        if every is None:
+            every, inside = 0 * (opened if overlaps else opened[..., :1]), opened
+        else:
+            inside = add(every + opened, inside + more)
+        every = add(every, inside if overlaps else total(inside, -1)[..., None])
+    return 0.0 if every is None else every.sum(-1)
