@@ -13,7 +13,7 @@ from benchmarks.peers.penman_text import MAX_INPUT, MAX_OUTPUT, graph_of, load_t
 
 #: The fastest of 1,024 to 16,384 on validation turns.
 _CT2_BATCH_TOKENS = 4096
-_GPU_BATCH = int(os.environ.get("GB", 1024))
+_GPU_BATCH = 1024
 
 
 def convert(folder: Path, out: Path) -> None:

@@ -20,7 +20,7 @@ def add_model(parser: ArgumentParser) -> None:
 
 def add_precision(parser: ArgumentParser) -> None:
     """The option that chooses a number format."""
-    parser.add_argument("--precision", default="auto", help="bf16 or fp32; default: bf16 where the hardware has it")
+    parser.add_argument("--precision", default="auto", help="bf16 or fp32; default: the fastest that the hardware has")
 
 
 def add_public(parser: ArgumentParser) -> None:
