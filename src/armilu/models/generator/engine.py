@@ -14,7 +14,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from armilu.files import read_json
-from armilu.models.generator.layers import CrossAttention, FeedForward, PositionBias, SelfAttention, Weights
+from armilu.models.generator.layers import CrossAttention, PositionBias, SelfAttention, Weights, feed_forward
 from armilu.models.tensors import padded
 
 #: Input tokens in a batch. Decoding wants many rows; on a CPU, the encoder takes them in parts that fit the cache.
@@ -33,11 +33,11 @@ class T5Engine:
         self.batch_tokens = _CPU_BATCH_TOKENS if self.device.type == "cpu" else _GPU_BATCH_TOKENS
         encoder, decoder = replace(weights.under("encoder"), int8=int8), weights.under("decoder")
         self.encoder = [
-            (SelfAttention(block.under("0")), FeedForward(block.under("1")))
+            (SelfAttention(block.under("0")), feed_forward(block.under("1")))
             for block in (encoder.under(f"block.{n}.layer") for n in range(config["num_layers"]))
         ]
         self.decoder = [
-            (SelfAttention(block.under("0")), CrossAttention(block.under("1")), FeedForward(block.under("2")))
+            (SelfAttention(block.under("0")), CrossAttention(block.under("1")), feed_forward(block.under("2")))
             for block in (decoder.under(f"block.{n}.layer") for n in range(config["num_decoder_layers"]))
         ]
         self.encoder_norm, self.decoder_norm = encoder["final_layer_norm"], decoder["final_layer_norm"]
@@ -65,9 +65,9 @@ class T5Engine:
             hidden = self.embeddings[padded(ids[rows], self.device)].float()
             length = hidden.shape[1]
             mask = bias[:, :length, :length] + padding[rows, None, :, :length]
-            for attention, feed_forward in self.encoder:
+            for attention, dense in self.encoder:
                 hidden += attention.whole(hidden, mask)
-                hidden += feed_forward(hidden)
+                hidden += dense(hidden)
             encoded[rows, :length] = self.last_norm(hidden, self.encoder_norm)
         return Decoding(self, encoded, padding)
 
@@ -94,11 +94,11 @@ class Decoding:
         hidden = engine.embeddings[
             torch.tensor(tokens + [0] * (len(self.encoded) - len(tokens)), device=engine.device)
         ].float()
-        for n, (attention, cross_attention, feed_forward) in enumerate(engine.decoder):
+        for n, (attention, cross_attention, dense) in enumerate(engine.decoder):
             attended, self.pasts[n] = attention.step(hidden, self.pasts[n], bias)
             hidden += attended
             hidden += cross_attention(hidden, self.encoded, self.padding)
-            hidden += feed_forward(hidden)
+            hidden += dense(hidden)
         self.hidden = engine.last_norm(hidden, engine.decoder_norm)
 
     def _keep(self, kept: list[int]) -> None:

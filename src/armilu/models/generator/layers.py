@@ -8,7 +8,7 @@ from typing import Any, Self
 import torch
 from torch import Tensor
 
-from armilu.models.generator.int8 import Int8Linear, Quantised, quantised
+from armilu.models.generator.int8 import Int8Linear, Int8Relu, Quantised, quantised
 from armilu.models.linear import FrozenLinear
 
 
@@ -58,21 +58,18 @@ class Weights:
         return normalise
 
 
-class FeedForward:
-    """What a feed-forward layer adds to the hidden state."""
-
-    def __init__(self, weights: Weights) -> None:
-        self.normalise, gated = weights.normaliser(), weights.config["is_gated_act"]
-        first = "DenseReluDense.wi_0" if gated else "DenseReluDense.wi"
-        self.up = weights.after_norm(first, activation=weights.config["dense_act_fn"])
-        self.gated = weights.after_norm("DenseReluDense.wi_1") if gated else None
-        self.down = weights.linear("DenseReluDense.wo")
-
-    def __call__(self, hidden: Tensor) -> Tensor:
-        """For any number of leading dimensions."""
-        normal = self.normalise(hidden)
-        inner = self.up(normal)
-        return self.down(inner.mul_(self.gated(normal)) if self.gated else inner)
+def feed_forward(weights: Weights) -> Callable[[Tensor], Tensor]:
+    """What a feed-forward layer adds to the hidden state, for any number of leading dimensions."""
+    normalise, gated, activation = weights.normaliser(), weights.config["is_gated_act"], weights.config["dense_act_fn"]
+    if weights.int8 and activation == "relu" and not gated:
+        both = Int8Relu(weights["DenseReluDense.wi"], weights["DenseReluDense.wo"], weights.dtype)
+        return lambda hidden: both(normalise(hidden))
+    up = weights.after_norm("DenseReluDense.wi_0" if gated else "DenseReluDense.wi", activation=activation)
+    down = weights.linear("DenseReluDense.wo")
+    if not gated:
+        return lambda hidden: down(up(normalise(hidden)))
+    gate = weights.after_norm("DenseReluDense.wi_1")
+    return lambda hidden: down(up(normal := normalise(hidden)).mul_(gate(normal)))
 
 
 class SelfAttention:
