@@ -6,6 +6,7 @@ from pathlib import Path
 
 from benchmarks.bench import Bench
 from benchmarks.commands import commands, streaming
+from benchmarks.coreference import coreference
 from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
 from benchmarks.published import published
@@ -16,12 +17,12 @@ from benchmarks.throughput import throughput
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
 ON_A_GPU = (mt5, tagger, throughput)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published)}
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference)}
 
 
 def main() -> None:
     """Run the chosen suites."""
-    listing = "\n".join(f"  {name:<11}{suite.__doc__}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:<13}{suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         description=__doc__,

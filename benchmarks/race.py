@@ -39,10 +39,10 @@ class _Stopwatch:
 
 def _ours(bench: Bench) -> list[float]:
     import torch
-    from torch.optim.optimizer import register_optimizer_step_post_hook
 
-    from armilu.training.loop import fit
-    from armilu.training.run import make_learner, start_accelerator
+    from armilu.training.loop import Loop
+    from armilu.training.processes import start_accelerator
+    from armilu.training.run import make_learner
     from armilu.training.validation import validate
 
     training, validation, accelerator = bench.turns("train"), bench.turns("validation"), start_accelerator()
@@ -52,9 +52,9 @@ def _ours(bench: Bench) -> list[float]:
     def accuracy() -> float:
         return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
 
-    register_optimizer_step_post_hook(lambda *_: watch.step(accuracy))
     with contextlib.suppress(_ReachedError):
-        list(fit(learner, validation[:1], accelerator))
+        for _ in Loop(learner, validation[:1], accelerator):
+            watch.step(accuracy)
     return watch.last
 
 

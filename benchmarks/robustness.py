@@ -12,6 +12,7 @@ from armilu.corpora.source import find_source
 from armilu.notation import Slot, Turn
 from armilu.notation.meaning import fold
 from armilu.scoring.counts import right_turns
+from armilu.scoring.reliability import reliability
 from armilu.training.edits import spliced, transcribed, value_places
 from benchmarks.bench import Bench
 from benchmarks.measure import apart, table
@@ -37,7 +38,6 @@ OFF_TOPIC = (
     "I want to close my bank account.|Why is the sky blue?|Call my mother.|Write a poem about autumn.|"
     "Is a tomato a fruit?|Add milk to my shopping list.|The cat sat on the mat."
 )
-_BINS = 10
 
 
 def typed(turns: Sequence[Turn], texts: dict[str, list[str]]) -> list[Turn]:
@@ -73,14 +73,6 @@ def unseen(turns: Sequence[Turn], training: Sequence[Turn]) -> list[Turn]:
     return list(map(renamed, turns))
 
 
-def calibration_error(confidences: Sequence[float], right: Sequence[bool]) -> float:
-    """The mean gap between confidence and accuracy, over ten bins of equal width."""
-    gaps = [0.0] * _BINS
-    for confidence, correct in zip(confidences, right, strict=True):
-        gaps[min(_BINS - 1, int(confidence * _BINS))] += confidence - correct
-    return sum(map(abs, gaps)) / len(right)
-
-
 def _measure(name: str, model: Path | None, bench: Bench) -> list[Any]:
     parser, turns = armilu.load(model), bench.turns("test")
     as_typed = typed(turns, json.loads(find_source(bench.source).files[0].with_name("typed_text.json").read_bytes()))
@@ -88,7 +80,7 @@ def _measure(name: str, model: Path | None, bench: Bench) -> list[Any]:
     parses = [parser.parse([turn.text for turn in some], [turn.context for turn in some]) for some in sets]
     pairs = [([p.meaning for p in found], [t.meaning for t in some]) for found, some in zip(parses, sets, strict=True)]
     scores = [armilu.score(*pair) for pair in pairs]
-    error = calibration_error([parse.confidence for parse in parses[0]], right_turns(*pairs[0]))
+    error = reliability([parse.confidence for parse in parses[0]], right_turns(*pairs[0]))["error"]
     asides = parser.parse(OFF_TOPIC.split("|"))
     declined = sum(not parse.acts or parse.confidence < 0.5 for parse in asides)
     figures = [*(found["turn_accuracy"] for found in scores[:3]), scores[0]["slot_f1"], scores[3]["slot_f1"]]

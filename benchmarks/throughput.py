@@ -42,8 +42,9 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
     from armilu.dataset.folder import open_dataset
-    from armilu.training.loop import fit
-    from armilu.training.run import make_learner, start_accelerator
+    from armilu.training.loop import Loop
+    from armilu.training.processes import start_accelerator
+    from armilu.training.run import make_learner
     from benchmarks.peers.seq2seq_trainer import train
 
     recipe, times = load_recipe(name, base=base), []
@@ -59,7 +60,7 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
 
     register_optimizer_step_post_hook(after_step)
     if system == "ours":
-        list(fit(make_learner(recipe, turns), turns[:1], start_accelerator()))
+        list(Loop(make_learner(recipe, turns), turns[:1], start_accelerator()))
     else:
         train(recipe, turns, Path(result).with_name("unused"), device, lambda _: None)
 

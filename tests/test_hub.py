@@ -31,9 +31,8 @@ def test_a_pushed_model_parses_from_an_empty_cache(cli, hub, trained, data, kind
     assert_same_parses(f"me/{kind}", trained(kind), data)
     card = ModelCard(hub.repos["model", f"me/{kind}"].files["README.md"].decode())
     assert {result.metric_type: result.metric_value for result in card.data.eval_results}["turn_accuracy"] == 1
-    (snippet,) = re.findall(r"```python\n(.*?)```", card.text, re.S)
-    exec(snippet, names := {})
-    assert names["parse"].penman.startswith("(")
+    exec("".join(re.findall(r"```python\n(.*?)```", card.text, re.S)), names := {})
+    assert names["pipeline"](names["parse"].text, context=names["parse"].context) == names["parse"].to_dict()
 
 
 def test_real_mbert_trains_pushes_and_parses(mbert, train, hub, data, tmp_path):
@@ -46,7 +45,7 @@ def test_a_new_repository_is_private_unless_asked(train, hub, tmp_path, public):
     assert train(*["--public"] * public).status == 0
     repo = hub.repos["model", "me/model"]
     assert repo.private != public
-    assert set(repo.files) == {path.name for path in (tmp_path / "out").iterdir()}
+    assert set(repo.files) == {path.name for path in (tmp_path / "out").iterdir()} - {"run.json"}
     for content in repo.files.values():
         assert str(tmp_path.parent).encode() not in content and WRITE_TOKEN.encode() not in content
 
@@ -87,4 +86,4 @@ def test_a_push_sends_only_the_model_and_replaces_only_a_model(cli, hub, trained
     (folder / ".env").write_text("SECRET=1")
     (folder / "customers.json").write_text("[]")
     assert cli("push", folder, "me/model").status == 0
-    assert set(repo.files) == {"LICENSE", *(path.name for path in trained("bert-tagger").iterdir())}
+    assert set(repo.files) == {"LICENSE", *(path.name for path in trained("bert-tagger").iterdir())} - {"run.json"}

@@ -1,14 +1,10 @@
-import io
-import json
 import subprocess
 import sys
-from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 
 import armilu
 from armilu import Act, DataError, Meaning
-from armilu.cli import main
 from armilu.models.canonical import learn_table
 from armilu.models.loading import STARTER
 from armilu.notation import Turn
@@ -86,48 +82,6 @@ def test_only_words_with_a_value_of_their_own_become_canonical():
     disputed = [said("noon", "12:00"), said("noon", "13:00")]
     once = [said("Ely", "ely"), said("west", "east")]
     assert learn_table(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00", "ely": "ely"}}
-
-
-def test_a_file_keeps_its_fields_and_order(cli, parser, tmp_path):
-    rows = [{"id": 7, "text": HOTEL}, {"text": "For 3 people.", "context": ["A table, please.", "For how many?"]}]
-    (path := tmp_path / "turns.jsonl").write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
-    lines = [json.loads(line) for line in cli("parse", "--input", path).out.splitlines()]
-    assert list(lines[0]) == ["id", "text", "penman", "confidence", "acts"]
-    assert lines[0]["penman"] == GRAPH
-    assert lines[1] == parser.parse(**rows[1]).to_dict()
-
-
-def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch):
-    class Terminal(io.StringIO):
-        def isatty(self):
-            return True
-
-    (path := tmp_path / "turns.jsonl").write_text(
-        "".join(json.dumps({"text": "hi " * n}) + "\n" for n in range(10, 0, -1))
-    )
-    parse, printed_before = armilu.Parser.parse, []
-
-    def watched(self, *arguments):
-        printed_before.append(sys.stdout.getvalue().count("\n"))
-        return parse(self, *arguments)
-
-    monkeypatch.setattr("armilu.models.parser.CHUNK", 4)
-    monkeypatch.setattr(armilu.Parser, "parse", watched)
-    with redirect_stdout(io.StringIO()) as out, redirect_stderr(Terminal()) as err:
-        assert main(["parse", "--input", str(path)]) == 0
-    assert printed_before == [0, 4, 8]
-    assert [json.loads(line)["text"].count("hi") for line in out.getvalue().splitlines()] == list(range(10, 0, -1))
-    assert "10/10" in err.getvalue()
-
-
-@pytest.mark.parametrize(
-    ("line", "cause"),
-    [(b"{", "not JSON"), (b"[]", "JSON object"), (b"{}", "no `text`"), (b'{"text": 3}', "string"), (b"\xff", "UTF-8")],
-)
-def test_a_bad_line_is_named(cli, tmp_path, line, cause):
-    (path := tmp_path / "turns.jsonl").write_bytes(b'{"text": "hi"}\n' + line)
-    refusal = cli("parse", "--input", path).refusal
-    assert "turns.jsonl, line 2" in refusal and cause in refusal
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,7 @@ def test_an_export_parses_as_its_checkpoint_does(cli, trained, data, tmp_path, k
         json.loads(cli("evaluate", "--model", m, "--data", data, "--json").out)
         for m in (trained(kind), tmp_path / "int8")
     )
+    assert before.pop("calibration")["error"] == pytest.approx(after.pop("calibration")["error"], abs=0.02)
     assert before == after
     assert "int8 ONNX" in (tmp_path / "int8" / "README.md").read_text()
     assert b"site-packages" not in (tmp_path / "int8" / "model.onnx").read_bytes()

@@ -42,7 +42,7 @@ def test_each_kind_learns_and_its_card_has_the_score_of_evaluate(cli, trained, d
     scores = json.loads(cli("evaluate", *options).out)
     assert scores.pop("inexpressible") == 0
     assert scores["turn_accuracy"] == 1
-    assert scores == json.loads((trained(kind) / "training.json").read_text())["scores"]
+    assert json.loads((trained(kind) / "training.json").read_text())["scores"].items() <= scores.items()
 
 
 @pytest.mark.parametrize("kind", KINDS)

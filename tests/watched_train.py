@@ -8,10 +8,10 @@ import sys
 from pathlib import Path
 
 from armilu.models.parser import Parser
-from armilu.training import run
+from armilu.training.run import Run
 
 seen = {}
-fit, parse = run.fit, Parser.parse
+train, parse = Run.train, Parser.parse
 
 
 def digest(learner):
@@ -22,10 +22,11 @@ def note_batch(_, arguments):
     seen.setdefault("first_batch", [example.source.ids for example in arguments[0]])
 
 
-def watched_fit(learner, validation, accelerator):
-    seen.update(world_size=accelerator.num_processes, initial_weights=digest(learner))
+def watched_train(self, *arguments):
+    learner = self.loop.learner
+    seen.update(world_size=self.accelerator.num_processes, initial_weights=digest(learner))
     learner.register_forward_pre_hook(note_batch)
-    yield from fit(learner, validation, accelerator)
+    train(self, *arguments)
     (notes / f"rank-{os.environ['RANK']}.json").write_text(json.dumps(seen | {"weights": digest(learner)}))
 
 
@@ -36,5 +37,5 @@ def watched_parse(self, texts, contexts):
 
 if __name__ == "__main__":
     notes = Path(sys.argv.pop(1))
-    run.fit, Parser.parse = watched_fit, watched_parse
+    Run.train, Parser.parse = watched_train, watched_parse
     runpy.run_path(str(Path(__file__).parents[1] / "train.py"), run_name="__main__")

@@ -12,6 +12,7 @@ import runpy
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -20,20 +21,28 @@ from armilu import Meaning
 from armilu.notation import Turn
 from benchmarks.peers import System
 
-_BASE, _BATCH, _CONTEXT_TURNS, _LABELS = "google-bert/bert-base-uncased", 128, 3, 100
+BASE, CONTEXT_TURNS = "google-bert/bert-base-uncased", 3
+
+_BATCH, _LABELS = 128, 100
 _CONFIG = {"dropout": 0.1, "context": True, "finetune": True, "context_grad": True, "hidden_units": 1536}
+
+
+def convlab_module(name: str) -> dict[str, Any]:
+    """The names in one of BERTNLU's files. Importing the package would import all of ConvLab, with its old pins."""
+    return runpy.run_path(str(importlib.metadata.distribution("convlab").locate_file(f"convlab/nlu/jointBERT/{name}")))
+
+
+def network(base: str, device: str, *heads: object) -> Any:
+    """The network, with the numbers of its tags and labels, and perhaps the labels' weights."""
+    with contextlib.redirect_stdout(sys.stderr):
+        return convlab_module("jointBERT.py")["JointBERT"](_CONFIG | {"pretrained_weights": base}, device, *heads).to(
+            device
+        )
 
 
 def bertnlu(device: str) -> System:
     """Load the network."""
-    # Importing the package would import all of ConvLab, with its old pins.
-    module = importlib.metadata.distribution("convlab").locate_file("convlab/nlu/jointBERT/jointBERT.py")
-    with contextlib.redirect_stdout(sys.stderr):
-        model = runpy.run_path(str(module))["JointBERT"](
-            _CONFIG | {"pretrained_weights": _BASE}, device, _LABELS, _LABELS
-        )
-    model.to(device).eval()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(_BASE)
+    model, tokenizer = network(BASE, device, _LABELS, _LABELS).eval(), transformers.AutoTokenizer.from_pretrained(BASE)
 
     def encode(texts: list[str]) -> tuple[torch.Tensor, torch.Tensor]:
         batch = tokenizer(texts, padding=True, truncation=True, return_tensors="pt").to(device)
@@ -42,7 +51,7 @@ def bertnlu(device: str) -> System:
     @torch.no_grad()
     def parse(turns: Sequence[Turn]) -> list[str | None]:
         for batch in (turns[n : n + _BATCH] for n in range(0, len(turns), _BATCH)):
-            context, mask = encode([" [SEP] ".join(turn.context[-_CONTEXT_TURNS:]) for turn in batch])
+            context, mask = encode([" [SEP] ".join(turn.context[-CONTEXT_TURNS:]) for turn in batch])
             tags, _ = model(*encode([t.text for t in batch]), context_seq_tensor=context, context_mask_tensor=mask)
             tags.argmax(-1).tolist()
         return [None] * len(turns)

@@ -9,19 +9,35 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from armilu.errors import ArmiluError, DataError, GraphError, HubError, ModelError
-from armilu.notation import Act, Bio, Frame, Meaning, Slot, Words, dumps, from_bio, loads, locate, to_bio
+from armilu.notation import (
+    Act,
+    Bio,
+    Dialogue,
+    Frame,
+    Meaning,
+    Slot,
+    Words,
+    dumps,
+    from_bio,
+    loads,
+    loads_dialogue,
+    locate,
+    to_bio,
+)
 from armilu.scoring import score
 from armilu.version import __version__
 
 if TYPE_CHECKING:
     from armilu.dataset.script import load_dataset
     from armilu.models.loading import load
-    from armilu.models.parser import Parse, Parser
+    from armilu.models.parse import DialogueParse, Parse
+    from armilu.models.parser import Parser
 
 # These need NumPy or Arrow, so they are imported on first use.
 _LAZY = {
     "load": "models.loading",
-    "Parse": "models.parser",
+    "DialogueParse": "models.parse",
+    "Parse": "models.parse",
     "Parser": "models.parser",
     "load_dataset": "dataset.script",
 }
@@ -31,6 +47,8 @@ __all__ = [
     "ArmiluError",
     "Bio",
     "DataError",
+    "Dialogue",
+    "DialogueParse",
     "Frame",
     "GraphError",
     "HubError",
@@ -46,6 +64,7 @@ __all__ = [
     "load",
     "load_dataset",
     "loads",
+    "loads_dialogue",
     "locate",
     "score",
     "to_bio",

@@ -5,12 +5,13 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+import tomllib
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from armilu.errors import DataError
+from armilu.errors import ArmiluError, DataError, reason
 
 _SCRATCH = ".armilu-"
 
@@ -40,8 +41,16 @@ def read_json(path: Path) -> Any:
     text = read_text(path)
     try:
         return json.loads(text)
-    except ValueError as error:
+    except (ValueError, RecursionError) as error:
         raise DataError(f"{path}: not JSON ({error})") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file's content."""
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise DataError(f"{path}: not TOML ({error})") from None
 
 
 def write_json(path: Path, content: object) -> None:
@@ -49,51 +58,68 @@ def write_json(path: Path, content: object) -> None:
     path.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    """Each object of a JSON Lines file, with its place for messages. Blank lines are passed over."""
-    with path.open("rb") as file:
-        for number, line in enumerate(file, 1):
-            place = f"{path}, line {number}"
-            try:
-                if not (text := line.decode("utf-8-sig").strip()):
-                    continue
-                row = json.loads(text)
-            except UnicodeDecodeError:
-                raise DataError(f"{place}: not UTF-8 text; save the file as UTF-8") from None
-            except (ValueError, RecursionError) as error:
-                raise DataError(f"{place}: not JSON ({getattr(error, 'msg', error)})") from None
-            if not isinstance(row, dict):
-                raise DataError(f"{place}: expected a JSON object, found {type(row).__name__}")
-            yield place, row
-
-
-def require_vacant(out: Path, but: str = "") -> None:
+def require_vacant(out: Path, but: Collection[str] = ()) -> None:
     """Refuse an output folder that already holds something, or that cannot be written. It may hold `but`."""
-    held = (path for path in out.glob("*") if path.name != but and not path.name.startswith(_SCRATCH))
+    held = (path for path in out.glob("*") if path.name not in but and not path.name.startswith(_SCRATCH))
     if out.is_file() or any(held):
         raise DataError(f"{out} already exists and is not an empty folder; choose another --out or remove it")
+    require_writable(out)
+
+
+def require_writable(out: Path) -> None:
+    """Refuse a folder that could not be made or written to."""
     nearest = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise DataError(f"{out} cannot be written: {nearest} is not a folder that you may write to")
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """A path at which to write a file or a folder of files. They move to `target` if the block succeeds."""
-    target = target.resolve()
+def staged(target: Path, last: str = "") -> Iterator[Path]:
+    """A path at which to write a file or a folder of files. They move to `target` if the block succeeds.
+
+    Into a folder that exists they move one by one, ending with `last`, the file that makes the folder usable.
+    """
+    with _writing(target):
+        yield from _staged(target.resolve(), last)
+
+
+def _staged(target: Path, last: str) -> Iterator[Path]:
     home = target if target.is_dir() else target.parent
     home.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=home))
     try:
         draft = scratch / "draft"
         yield draft
+        for file in draft.iterdir() if draft.is_dir() else [draft]:
+            with file.open("rb+") as written:  # Otherwise a power cut could leave the new name on an empty file.
+                os.fsync(written.fileno())
         if target.is_dir():
-            for file in draft.iterdir():
+            for file in sorted(draft.iterdir(), key=lambda file: file.name == last):
                 file.replace(target / file.name)
         else:
             draft.replace(target)
     finally:
         shutil.rmtree(scratch)
+
+
+def clear_scratch(folder: Path) -> None:
+    """Remove what `staged` left in a folder when its process was killed."""
+    for scratch in filter(Path.is_dir, folder.glob(f"{_SCRATCH}*")):
+        shutil.rmtree(scratch)
+
+
+@contextmanager
+def _writing(target: Path) -> Iterator[None]:
+    """Turn a failure to write, such as a full disk, into one line. Libraries written in Rust raise no OSError."""
+    try:
+        yield
+    except ArmiluError:
+        raise
+    except Exception as error:
+        if not isinstance(error, OSError) and "os error" not in str(error):
+            raise
+        cause = getattr(error, "strerror", None) or reason(error)
+        raise DataError(f"{target} could not be written ({cause}); what it held before is kept") from None
 
 
 def check_version(content: object, newest: int, path: Path) -> None:

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from armilu.cli import build, evaluate, export, parse, push, score, train
+from armilu.cli import build, compare, demo, evaluate, export, parse, push, reproduce, score, train
 from armilu.errors import ArmiluError
 from armilu.version import __version__
 
-_COMMANDS = (parse, build, train, evaluate, score, export, push)
+_COMMANDS = (parse, build, train, evaluate, compare, score, export, push, reproduce, demo)
 
 
 class _Parser(argparse.ArgumentParser):

@@ -1,23 +1,46 @@
-"""Score a model on a split of a built dataset."""
+"""Score a model, or a file of predictions, on a split of a built dataset."""
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from armilu.cli.options import add_json, add_model, print_scores
+from armilu.cli.options import add_json, add_model, add_split, print_scores
+from armilu.errors import DataError
 
 
 def add_options(parser: ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("--data", required=True, metavar="DIR_OR_HUB_ID", help="a dataset from `armilu build`")
-    parser.add_argument("--split", default="test", help="default: test")
+    add_split(parser)
     add_model(parser)
+    parser.add_argument(
+        "--predictions",
+        type=Path,
+        metavar="FILE",
+        help="in place of a model: JSON Lines with `penman`, or ConvLab's output",
+    )
+    parser.add_argument("--report", type=Path, metavar="FILE.html", help="write a page with plots and the wrong turns")
     add_json(parser)
 
 
 def run(options: Namespace) -> None:
-    """Print the scores."""
+    """Print the scores, and write the page."""
     from armilu.dataset.folder import open_dataset
-    from armilu.evaluation import evaluate
+    from armilu.evaluation.outputs import parsed, stored
+    from armilu.evaluation.page import require_replaceable, write_page
+    from armilu.evaluation.summary import inexpressible, summarise
     from armilu.models.loading import load
 
-    turns = open_dataset(options.data).turns(options.split)
-    print_scores(evaluate(load(options.model, options.device, options.precision), turns), options)
+    if options.model and options.predictions:
+        raise DataError("give --model or --predictions, not both")
+    if options.report:
+        require_replaceable(options.report)
+    dataset = open_dataset(options.data)
+    turns = dataset.turns(options.split)
+    if options.predictions:
+        scores = summarise(turns, outputs := stored(options.predictions, turns))
+    else:
+        parser = load(options.model, options.device, options.precision)
+        scores = summarise(turns, outputs := parsed(parser, turns)) | {"inexpressible": inexpressible(parser, turns)}
+    print_scores(scores, options)
+    if options.report:
+        system = Path(given).resolve().name if (given := options.model or options.predictions) else "The starter model"
+        write_page(options.report, f"{system} on {dataset.name} ({options.split})", turns, outputs, scores)

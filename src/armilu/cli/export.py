@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from armilu.files import require_vacant, staged
+from armilu.scoring import score
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -19,23 +20,22 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Write the exported model with its card, and print where it is."""
     from armilu.dataset.folder import open_dataset
-    from armilu.evaluation import evaluate
-    from armilu.hub.model_card import Record, write_card
+    from armilu.evaluation.outputs import parsed
     from armilu.models.loading import load, model_folder
-    from armilu.models.settings import Settings
+    from armilu.models.settings import SETTINGS, Settings
     from armilu.models.tagger.export import export
+    from armilu.training.card import Record, write_card
 
     require_vacant(options.out)
     source = model_folder(options.model)
     record = replace(Record.load(source), exported=True)
     data = open_dataset(options.data) if options.data else None
     turns = data.turns("validation") if data else []
-    with staged(options.out) as draft:
+    with staged(options.out, last=SETTINGS) as draft:
         export(source, draft)
         if data:
             scored_on = "the validation split" + ("" if data.name == record.data else f" of {data.name}")
-            record = replace(
-                record, scores=evaluate(load(draft), turns), validated_on=scored_on, scored_after_export=True
-            )
+            scores = score([output.graph for output in parsed(load(draft), turns)], [turn.meaning for turn in turns])
+            record = replace(record, scores=scores, validated_on=scored_on, scored_after_export=True)
         write_card(draft, record, Settings.load(draft), options.out.resolve().name)
     print(options.out)

@@ -14,6 +14,11 @@ if TYPE_CHECKING:
 def add_model(parser: ArgumentParser) -> None:
     """The options that choose a model and how it runs."""
     parser.add_argument("--model", metavar="DIR_OR_HUB_ID", help="default: the starter model")
+    add_hardware(parser)
+
+
+def add_hardware(parser: ArgumentParser) -> None:
+    """The options that choose how a model runs."""
     parser.add_argument("--device", help="a torch device, such as cpu or cuda:1; default: a GPU if there is one")
     add_precision(parser)
 
@@ -21,6 +26,12 @@ def add_model(parser: ArgumentParser) -> None:
 def add_precision(parser: ArgumentParser) -> None:
     """The option that chooses a number format."""
     parser.add_argument("--precision", default="auto", help="bf16 or fp32; default: the fastest that the hardware has")
+
+
+def add_split(parser: ArgumentParser) -> None:
+    """The options that choose labelled turns."""
+    parser.add_argument("--data", required=True, metavar="DIR_OR_HUB_ID", help="a dataset from `armilu build`")
+    parser.add_argument("--split", default="test", help="default: test")
 
 
 def add_public(parser: ArgumentParser) -> None:

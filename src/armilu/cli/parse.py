@@ -1,67 +1,88 @@
-"""Parse one turn, or a file of turns."""
+"""Parse one turn, a dialogue, or a file of turns."""
 
 import json
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, TYPE_CHECKING
 
 from armilu.cli.options import add_json, add_model
 from armilu.errors import DataError
-from armilu.files import read_json_lines
+
+if TYPE_CHECKING:
+    from armilu.models.parser import Parser
 
 
 def add_options(parser: ArgumentParser) -> None:
     """Declare the options."""
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("text", nargs="?", help="the user's turn")
-    what.add_argument("--input", type=Path, metavar="FILE", help="JSON Lines with `text` and, if any, `context`")
+    what.add_argument("--input", metavar="FILE", help="JSON Lines, CSV or a turn on each line; - is standard input")
+    parser.add_argument("--format", choices=("jsonl", "csv", "text"), help="the input's layout; default: recognise it")
     parser.add_argument(
         "--context", action="append", metavar="TEXT", help="an earlier turn; repeat it, ending with the system's"
     )
+    parser.add_argument("--dialogue", action="store_true", help="parse the context's user turns too, into one graph")
     add_model(parser)
     add_json(parser)
 
 
 def run(options: Namespace) -> None:
-    """Print the graph, or a JSON line for each line of the file."""
+    """Print the graph, or a JSON line for each turn of the input."""
     from armilu.models.loading import load
-    from armilu.models.parser import CHUNK
 
-    if options.input and options.context:
-        raise DataError("--context goes with one turn; with --input, give each line its own `context`")
-    if options.input:
-        # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long file. A batch reuses only a few.
-        for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-            os.environ.setdefault(variable, "64")
-    parser = load(options.model, options.device, options.precision)
     if options.input is None:
-        parse = parser.parse(options.text, options.context)
-        print(json.dumps(parse.to_dict()) if options.json else parse.penman)
+        parser = load(options.model, options.device, options.precision)
+        context = options.context or []
+        if options.dialogue:
+            dialogue = parser.parse_dialogue([*context, options.text], "system" if len(context) % 2 else "user")
+            print(json.dumps(dialogue.to_dict()) if options.json else dialogue)
+        else:
+            parse = parser.parse(options.text, context)
+            print(json.dumps(parse.to_dict()) if options.json else parse)
         return
+    if options.context or options.dialogue:
+        raise DataError("--context and --dialogue go with one turn; with --input, give each line its own `context`")
+    # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long file. A batch reuses only a few.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")
+    piped = options.input == "-"
+    with sys.stdin.buffer if piped else Path(options.input).open("rb") as stream:
+        parser = load(options.model, options.device, options.precision)
+        _parse_all(parser, stream, "standard input" if piped else options.input, options.format)
 
+
+def _parse_all(parser: "Parser", stream: IO[bytes], name: str, layout: str | None) -> None:
     from tqdm import tqdm
 
-    lines = _checked_lines(options.input)
-    with tqdm(unit=" turns", file=sys.stderr, disable=None) as bar:
-        if not bar.disable and options.input.is_file():
-            with options.input.open("rb") as file:
-                bar.reset(total=sum(not line.isspace() for line in file))
-        while chunk := list(islice(lines, CHUNK)):
-            parses = parser.parse([text for _, text, _ in chunk], [context for _, _, context in chunk])
-            for (row, _, _), parse in zip(chunk, parses, strict=True):
-                found = parse.to_dict()
-                print(json.dumps(row | {key: found[key] for key in ("penman", "confidence", "acts")}))
+    from armilu.corpora.unlabelled import Request, requests
+    from armilu.models.parser import CHUNK
+
+    typed = stream.isatty()
+    read = bad = 0
+    with tqdm(unit=" turns", file=sys.stderr, disable=typed or None) as bar:
+        if not bar.disable and stream.seekable():
+            bar.reset(total=_count_lines(stream))
+        items = requests(stream, name, layout)
+        while chunk := list(islice(items, 1 if typed else CHUNK)):
+            good = [item for item in chunk if isinstance(item, Request)]
+            for fault in (item for item in chunk if isinstance(item, DataError)):
+                bar.write(f"armilu: {fault}", file=sys.stderr)
+            parses = parser.parse([item.text for item in good], [item.context for item in good])
+            for item, parse in zip(good, parses, strict=True):
+                print(json.dumps(item.fields | parse.findings()))
+            sys.stdout.flush()
+            read, bad = read + len(chunk), bad + len(chunk) - len(good)
             bar.update(len(chunk))
+    if bad:
+        print(f"{read - bad:,} of {read:,} turns were parsed.", file=sys.stderr)
+        raise SystemExit(1)
 
 
-def _checked_lines(path: Path) -> Iterator[tuple[dict[str, Any], str, list[str]]]:
-    from armilu.models.parser import checked
-
-    for place, row in read_json_lines(path):
-        if "text" not in row:
-            raise DataError(f"{place}: there is no `text`")
-        yield row, *checked(row["text"], row.get("context"), f"{place}: ")
+def _count_lines(stream: IO[bytes]) -> int:
+    start = stream.tell()
+    count = sum(block.count(b"\n") for block in iter(lambda: stream.read(2**20), b""))
+    stream.seek(start)
+    return count

@@ -1,5 +1,7 @@
 """Train a tagger or a generator."""
 
+import os
+import sys
 from argparse import SUPPRESS, ArgumentParser, BooleanOptionalAction, Namespace
 from dataclasses import fields
 from pathlib import Path
@@ -7,10 +9,7 @@ from typing import Any
 
 from armilu.cli.options import add_precision, add_push, repository
 from armilu.errors import ModelError
-from armilu.files import require_vacant
 from armilu.training.recipe import NAMES, Recipe, load_recipe
-
-_LOGS = "logs"
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -19,6 +18,9 @@ def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("--data", required=True, metavar="DIR_OR_HUB_ID", help="a dataset from `armilu build`")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to keep the best checkpoint")
     parser.add_argument("--log-with", nargs="+", default=[], metavar="TRACKER", help="such as tensorboard or wandb")
+    parser.add_argument(
+        "--save-every", type=int, default=0, metavar="STEPS", help="how often to save for resuming; default: 5 minutes"
+    )
     add_precision(parser)
     add_push(parser)
     group = parser.add_argument_group("settings that override the recipe")
@@ -39,21 +41,27 @@ def run(options: Namespace) -> None:
     recipe = load_recipe(options.recipe, **overrides)
 
     from armilu.dataset.folder import open_dataset
+    from armilu.training.folder import LOGS, RunFolder
 
-    require_vacant(options.out, but=_LOGS)
-    dataset = open_dataset(options.data)
-
-    from torch import OutOfMemoryError
-
-    from armilu.training.run import start_accelerator, train
-
-    accelerator = start_accelerator(options.precision, options.log_with, options.out / _LOGS)
-    main = accelerator.is_main_process
+    if options.save_every < 0:
+        raise ModelError(f"--save-every must be 0 or more, not {options.save_every}")
+    folder = RunFolder(options.out, recipe, open_dataset(options.data), int(os.environ.get("WORLD_SIZE", 1)))
+    finished, main = folder.finished(), os.environ.get("RANK", "0") == "0"
     hub = repository(options, "model") if main else None
-    try:
-        train(recipe, options.recipe, dataset, options.out, accelerator)
-    except OutOfMemoryError:
-        raise ModelError("the GPU ran out of memory; lower --batch-size or choose a smaller --base") from None
+    if finished:
+        print(f"{options.out} already holds this run, trained to its end.", file=sys.stderr)
+    else:
+        from torch import OutOfMemoryError
+
+        from armilu.training.processes import start_accelerator
+        from armilu.training.run import Run
+
+        accelerator = start_accelerator(options.precision, options.log_with, options.out / LOGS)
+        try:
+            Run(folder, options.recipe, accelerator).train(options.save_every)
+        except OutOfMemoryError:
+            raise ModelError("the GPU ran out of memory; lower --batch-size or choose a smaller --base") from None
+        accelerator.end_training()
     if hub:
         hub.push_folder(options.out)
     if main:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from armilu.errors import DataError
 from armilu.notation import Turn
-from armilu.notation.text import MAX_TURN_CHARACTERS
+from armilu.notation.turn import MAX_TURN_CHARACTERS
 
 SPLITS = ("train", "validation", "test")
 

@@ -20,14 +20,15 @@ _HALF_PAIR = re.compile(r"\\u[dD][89a-fA-F]")
 
 def text_of(path: Path, member: str = "") -> str:
     """A file's text, or if it is a .zip archive, the text of its one `member`."""
+    check_size(path)
     if path.suffix.lower() != ".zip":
-        _check_size(path, path.stat().st_size)
         return decoded(path.read_bytes(), path)
     if len(found := members(path, member)) != 1:
         raise DataError(f"{path}: expected one {member or 'data file'} in the archive, found {len(found)}")
-    _check_size(path, found[0].file_size)
-    with _opened(path) as archive:
-        return decoded(archive.read(found[0]), path)
+    check_size(path, found[0].file_size)
+    with _opened(path) as archive, archive.open(found[0]) as file:
+        content = file.read(found[0].file_size + 1)  # With no size, a member that lies about its own is unpacked whole.
+    return decoded(content, path)
 
 
 def members(path: Path, name: str) -> list[zipfile.ZipInfo]:
@@ -85,10 +86,11 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(path) as archive:
             yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
         raise DataError(f"{path}: cannot be read whole ({reason(error)}); get a fresh copy") from None
 
 
-def _check_size(path: Path, size: int) -> None:
-    if size > MAX_FILE_BYTES:
-        raise DataError(f"{path}: its text takes {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+def check_size(path: Path, unpacked: int = 0) -> None:
+    """Refuse a file that is too large, as it lies or once it is unpacked."""
+    if (size := max(path.stat().st_size, unpacked)) > MAX_FILE_BYTES:
+        raise DataError(f"{path}: it takes {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")

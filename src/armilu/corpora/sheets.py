@@ -1,20 +1,26 @@
 """The rows of a CSV file, as spreadsheets and people save it."""
 
 import csv
-import io
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import product, zip_longest
-from pathlib import Path
+from itertools import chain, islice, product, zip_longest
+from typing import NamedTuple
 
-from armilu.corpora.records import text_of
+from armilu.corpora.lines import Line
 from armilu.errors import DataError
 
 _DELIMITERS = ",;\t|"
-_MAX_TITLE_LINES = 50
+#: The header is looked for in this many lines, and as many rows show how many cells are usual.
+_FIRST_LINES = 50
 #: A comma with a space after it, as in prose, and then one without, as between cells.
-_TWO_KINDS_OF_COMMA = re.compile(r', +[^\s",][^,]*,[^\s,]')
+_TWO_KINDS_OF_COMMA = re.compile(r', +[^\s",][^,]*+,[^\s,]')
+
+
+class _Row(NamedTuple):
+    line: Line
+    cells: list[str]
 
 
 def column_name(cell: str) -> str:
@@ -26,43 +32,65 @@ def column_name(cell: str) -> str:
     return re.sub(r"[\s_-]+", "_", cell.strip().lower())
 
 
-def sheet_rows(path: Path, required: str, one_of: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each row that is not blank, with its place. The header is the first row that has the columns asked for."""
-    lines = io.StringIO(text_of(path)).readlines()
-    top, delimiter = _header(lines, required, one_of, path)
-    (place, _, first), *rows = _rows(lines, top, delimiter, path)
-    header = list(map(column_name, first))
-    if twice := [name for name in header if name and header.count(name) > 1]:
-        raise DataError(f"{place}: there are two columns called {twice[0]!r:.60}")
-    named = max(n for n, name in enumerate(header, 1) if name)
-    usual = max(len(header), min((len(cells) for _, _, cells in rows), default=0) if len(rows) > 1 else 0)
-    for place, written, cells in rows:
+def sheet_rows(
+    lines: Iterator[Line], name: object, required: str, one_of: Sequence[str] = ()
+) -> Iterator[tuple[Line, dict[str, str]]]:
+    """Each row that is not blank, by the columns' names as they were written, with its first line and any fault.
+
+    The header is the first row that has the columns asked for.
+    """
+    opening = list(islice(lines, _FIRST_LINES))
+    top, delimiter = _header(opening, required, one_of, name)
+    rows = _rows(chain(opening[top:], lines), delimiter)
+    (first, names), *sample = islice(rows, _FIRST_LINES)
+    header = list(map(column_name, names))
+    if first.fault or (twice := [column for column in header if column and header.count(column) > 1]):
+        raise DataError(f"{first.place}: {first.fault or f'there are two columns called {twice[0]!r:.60}'}")
+    named = max(n for n, column in enumerate(header, 1) if column)
+    usual = max(len(header), min(len(row.cells) for row in sample) if len(sample) > 1 else 0)
+    for line, cells in chain(sample, rows):
+        fault = line.fault
         if any(cells[named:]) or len(cells) > usual:
-            raise DataError(f"{place}: there are more cells than columns; put quotes round a cell with {delimiter!r}")
-        if delimiter == "," and _TWO_KINDS_OF_COMMA.search(re.sub('"[^"]*"', '""', written)):
-            raise DataError(f"{place}: a comma seems to be part of a cell; put quotes round that cell")
+            fault = f"there are more cells than columns; put quotes round a cell with {delimiter!r}"
+        elif delimiter == "," and _TWO_KINDS_OF_COMMA.search(re.sub('"[^"]*"', '""', line.text)):
+            fault = fault or "a comma seems to be part of a cell; put quotes round that cell"
         if list(map(column_name, cells)) != header:
-            yield place, {name or f"number {n}": cell for n, (name, cell) in enumerate(zip_longest(header, cells), 1)}
+            pairs = enumerate(zip_longest(names, cells, fillvalue=""), 1)
+            yield line._replace(fault=fault), {key or f"number {n}": cell for n, (key, cell) in pairs if key or cell}
 
 
-def _rows(lines: list[str], top: int, delimiter: str, path: Path) -> Iterator[tuple[str, str, list[str]]]:
-    """Each row from line `top` on that is not blank: its place, its text and its cells."""
-    reader = csv.reader(lines[top:], delimiter=delimiter, skipinitialspace=True, strict=True)
-    while (start := top + reader.line_num) < len(lines):
-        place = f"{path}, line {start + 1}"
+def _rows(lines: Iterator[Line], delimiter: str) -> Iterator[_Row]:
+    """A quote that is never closed spoils its own line. The lines that it swallowed are read again."""
+    again: deque[Line] = deque()
+    taken: list[Line] = []
+
+    def texts() -> Iterable[str]:
+        while line := again.popleft() if again else next(lines, None):
+            taken.append(line)
+            yield line.text
+
+    while True:
+        taken.clear()
         try:
-            cells = [cell.strip() for cell in next(reader)]
+            cells = next(csv.reader(texts(), delimiter=delimiter, skipinitialspace=True, strict=True), None)
         except csv.Error as error:
-            raise DataError(f"{place}: not CSV ({error}); look for a stray or missing quote") from None
-        if any(cells):
-            yield place, "".join(lines[start : top + reader.line_num]), cells
+            again.extendleft(reversed(taken[1:]))
+            yield _Row(taken[0]._replace(fault=f"not CSV ({error}); look for a stray or missing quote"), [])
+            continue
+        if cells is None:
+            return
+        if any(cells := [cell.strip() for cell in cells]):
+            fault = next(filter(None, (line.fault for line in taken)), None)
+            yield _Row(Line(taken[0].place, "".join(line.text for line in taken), fault), cells)
 
 
-def _header(lines: list[str], required: str, one_of: Sequence[str], path: Path) -> tuple[int, str]:
-    """The header's line, counting from 0, and its delimiter."""
-    for top, delimiter in product(range(min(len(lines), _MAX_TITLE_LINES)), _DELIMITERS):
+def _header(lines: list[Line], required: str, one_of: Sequence[str], name: object) -> tuple[int, str]:
+    """The header's line, counting from 0, and its delimiter. A lone column's is a tab, so its cells may have commas."""
+    texts = [line.text for line in lines]
+    for top, delimiter in product(range(len(texts)), _DELIMITERS):
         with suppress(csv.Error):
-            cells = next(csv.reader(lines[top : top + _MAX_TITLE_LINES], delimiter=delimiter, skipinitialspace=True))
-            if required in (names := set(map(column_name, cells))) and not names.isdisjoint(one_of):
-                return top, delimiter
-    raise DataError(f"{path}: no header row has a column called `{required}` and one called `{'` or `'.join(one_of)}`")
+            cells = next(csv.reader(texts[top:], delimiter=delimiter, skipinitialspace=True))
+            if required in (names := set(map(column_name, cells))) and (not one_of or not names.isdisjoint(one_of)):
+                return top, delimiter if len(cells) > 1 else "\t"
+    others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
+    raise DataError(f"{name}: no header row has a column called `{required}`{others}")

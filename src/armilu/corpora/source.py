@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import NamedTuple
 
 from armilu.corpora.readers import LAYOUTS, multiwoz_files, seq
-from armilu.corpora.records import text_of
+from armilu.corpora.records import check_size, text_of
 from armilu.corpora.splits import split_in_name
 from armilu.errors import DataError
 
@@ -64,6 +64,7 @@ def find_source(path: str | Path | None, layout: str | None = None) -> Source:
         return _in_folder(path, layout)
     if not path.is_file():
         raise DataError(f"{path}: no such file or folder")
+    check_size(path)
     file = path.with_name(seq.NAMES[0]) if path.name in seq.NAMES else path
     if not (layout := layout or _layout_of(file)):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
@@ -91,6 +92,8 @@ def _in_folder(folder: Path, layout: str | None) -> Source:
     if layout != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
         suffixes = {file.suffix for file in files}
         files += [f for f, name in layouts.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
+    for file in files:
+        check_size(file)
     return Source(folder, layout, files, [file for file in layouts if file not in files])
 
 

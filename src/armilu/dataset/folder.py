@@ -1,6 +1,5 @@
 """A built dataset on disk: a Parquet file for each config and split, a card and a manifest."""
 
-import hashlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from armilu.corpora.corpus import Corpus
+from armilu.corpora.download import sha256
 from armilu.dataset.card import dataset_card
 from armilu.dataset.rows import CONFIGS, turn_of
 from armilu.errors import DataError, GraphError, reason
@@ -29,6 +29,8 @@ class Built(NamedTuple):
     name: str
     sizes: dict[str, int]
     credit: str
+    #: Stands for the turns that training reads.
+    digest: str
 
     def turns(self, split: str) -> list[Turn]:
         """The turns of one split."""
@@ -56,16 +58,18 @@ def open_dataset(name: str | Path) -> Built:
     manifest = read_json(folder / MANIFEST)
     check_version(manifest, FORMAT_VERSION, folder / MANIFEST)
     try:
-        return Built(folder, manifest["name"], manifest["sizes"], manifest["credit"])
+        name, sizes, credit = manifest["name"], manifest["sizes"], manifest["credit"]
     except KeyError as error:
         raise DataError(f"{folder / MANIFEST}: it has no {error}; build the dataset again") from None
+    files = (folder / _file_name("armilu", split) for split in ("train", "validation") if split in sizes)
+    return Built(folder, str(name), sizes, credit, sha256(b"".join(map(Path.read_bytes, files)))[:16])
 
 
 def write_dataset(corpus: Corpus, out: Path) -> None:
     """Write every config of a corpus. `out` must be empty, or an untouched build of the same source."""
-    source = hashlib.sha256(bytes(corpus.source.resolve())).hexdigest()[:16]
+    source = sha256(bytes(corpus.source.resolve()))[:16]
     earlier = _earlier_build(out, source)
-    with staged(out) as draft:
+    with staged(out, last=MANIFEST) as draft:
         draft.mkdir()
         files = {name: {split: _file_name(name, split) for split in corpus.splits} for name in CONFIGS}
         for name, config in CONFIGS.items():
@@ -74,7 +78,7 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
                     for start in range(0, len(turns), _ROWS_PER_GROUP):
                         rows = [config.row(turn) for turn in turns[start : start + _ROWS_PER_GROUP]]
                         writer.write_table(pa.Table.from_pylist(rows, config.schema))
-        digest = hashlib.sha256(str(_digests(draft)).encode()).hexdigest()[:16]
+        digest = sha256(str(_digests(draft)).encode())[:16]
         card = dataset_card(corpus, files, digest, out.resolve().name)
         (draft / "README.md").write_text(card, encoding="utf-8")
         write_json(draft / ODDITIES, [oddity._asdict() for oddity in corpus.oddities])
@@ -103,7 +107,7 @@ def _earlier_build(out: Path, source: str) -> set[str]:
 
 def _digests(folder: Path) -> dict[str, str]:
     files = (path for path in sorted(folder.iterdir()) if path.name != MANIFEST and path.is_file())
-    return {path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    return {path.name: sha256(path.read_bytes()) for path in files}
 
 
 def _file_name(config: str, split: str) -> str:

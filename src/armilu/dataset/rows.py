@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from armilu.notation import Act, Bio, Turn, dumps, loads, locate, to_bio
+from armilu.notation.columns import ACTS
 from armilu.notation.locate import with_acts
 
 Row = dict[str, Any]
 
 _TEXT, _NUMBER, _TEXTS = pa.string(), pa.int32(), pa.list_(pa.string())
-_ACT = pa.struct({"intent": _TEXT, "slot": _TEXT, "value": _TEXT, "canonical": _TEXT, "start": _NUMBER, "end": _NUMBER})
 
 
 class Config(NamedTuple):
@@ -31,7 +31,7 @@ class Config(NamedTuple):
     def row(self, turn: Turn) -> Row:
         """The row of one turn."""
         return {
-            "id": f"{turn.dialogue_id}-{turn.number}",
+            "id": turn.id,
             "dialogue_id": turn.dialogue_id,
             "turn": turn.number,
             "text": turn.text,
@@ -42,7 +42,7 @@ class Config(NamedTuple):
 CONFIGS = {
     "armilu": Config(
         "Each turn's meaning as a Penman graph and as a list of acts",
-        {"penman": _TEXT, "acts": pa.list_(_ACT)},
+        {"penman": _TEXT, "acts": ACTS},
         lambda turn: {"penman": dumps(turn.meaning), "acts": [act._asdict() for act in turn.meaning.acts(turn.text)]},
     ),
     "bio": Config(

@@ -1,12 +1,16 @@
 """Find a model or dataset by folder or by Hub id."""
 
 from pathlib import Path
+from typing import Any
 
 from armilu.errors import HubError, reason
 
 
-def folder_of(name: str | Path, repo_type: str, patterns: list[str]) -> Path:
-    """`name` itself if it is a folder, otherwise the cached copy of the matching files of that repository."""
+def folder_of(name: str | Path, repo_type: str, patterns: list[str], **hub: Any) -> Path:
+    """`name` itself if it is a folder, otherwise the cached copy of the matching files of that repository.
+
+    `hub` goes to `snapshot_download`.
+    """
     if Path(name).is_dir():
         return Path(name)
     if isinstance(name, Path) or Path(name).exists() or name.count("/") != 1 or name.startswith((".", "/")):
@@ -16,7 +20,7 @@ def folder_of(name: str | Path, repo_type: str, patterns: list[str]) -> Path:
     from huggingface_hub.errors import RepositoryNotFoundError
 
     try:
-        return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns))
+        return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns, **hub))
     except RepositoryNotFoundError:
         cause = f"the Hub shows no such {repo_type}; for a private one, run `hf auth login`"
     except Exception as error:  # The client's errors have no common base.

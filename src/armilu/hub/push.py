@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard, get_token
 
 from armilu.errors import HubError, reason
 from armilu.files import bundled, read_text
@@ -26,13 +27,15 @@ _OWN_FILES = {
 class Repository:
     """A repository that exists and that the user's token may write to. A new one is private by default."""
 
-    def __init__(self, name: str, repo_type: str, public: bool = False) -> None:
+    def __init__(self, name: str, repo_type: str, public: bool = False, sdk: str = "static") -> None:
         self.api, self.repo_type, self.public = HfApi(), repo_type, public
+        #: Other repositories, to which this one's card will link.
+        self.related: list[Repository] = []
         if not get_token():
             raise HubError(f"cannot push to {name}: there is no Hub token; run `hf auth login` or set HF_TOKEN")
         with _asking(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
-            sdk = "static" if repo_type == "space" else None
-            url = self.api.create_repo(name, repo_type=repo_type, private=not public, exist_ok=True, space_sdk=sdk)
+            space: dict[str, Any] = {"space_sdk": sdk} if repo_type == "space" else {}
+            url = self.api.create_repo(name, repo_type=repo_type, private=not public, exist_ok=True, **space)
             self.name, self.url = url.repo_id, str(url)
             # Creating a repository that exists succeeds with a token that can only read.
             self.api.auth_check(self.name, repo_type=repo_type, write=True)
@@ -64,12 +67,23 @@ class Repository:
             "requirements.txt": folder / "requirements.txt",
             "README.md": self._card(folder / "README.md"),
         }
+        self.push_files(files)
+
+    def push_files(self, files: dict[str, Path | bytes]) -> None:
+        """Upload some files, by their names in the repository."""
         with _asking(f"the upload to {self.name} failed", "try again"):
             self._commit(files, [])
 
     def _card(self, path: Path) -> bytes:
-        local_load = r'(load|load_dataset)\("\.(?:[^"\\]|\\.)*"'
-        return re.sub(local_load, rf'\1("{self.name}"', read_text(path)).encode()
+        local_load = r'(load\(|load_dataset\(|model=)"\.(?:[^"\\]|\\.)*"'
+        card = re.sub(local_load, rf'\1"{self.name}"', read_text(path))
+        if self.related:
+            links = (f"- {other.repo_type.title()}: [{other.name}]({other.url})\n" for other in self.related)
+            linked = RepoCard(f"{card}\n## From the same study\n\n{''.join(links)}")
+            if self.repo_type == "model":
+                linked.data["datasets"] = [other.name for other in self.related if other.repo_type == "dataset"]
+            card = str(linked)
+        return card.encode()
 
     def _commit(self, files: dict[str, Path | bytes], stale: list[str]) -> None:
         operations: list[CommitOperation] = [

@@ -1,6 +1,7 @@
 """Open a checkpoint as a parser, with the engine that suits its files."""
 
 from pathlib import Path
+from typing import Any
 
 from tokenizers import Tokenizer
 
@@ -11,6 +12,7 @@ from armilu.models.model import Model
 from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
 from armilu.models.tagger.model import Tagger
+from armilu.version import __version__
 
 STARTER = Path(__file__).parents[1] / "starter"
 ONNX_WEIGHTS = "model.onnx"
@@ -27,16 +29,32 @@ def load(model: str | Path | None = None, device: str | None = None, precision: 
     settings = Settings.load(folder)
     try:
         writer = settings.input_writer(Tokenizer.from_file(str(folder / TOKENIZER)))
-        return Parser(settings, writer, _model(folder, settings, writer, device, precision))
+        parser = Parser(settings, writer, _model(folder, settings, writer, device, precision))
     except ArmiluError:
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
         raise ModelError(f"{model}: cannot load this model ({reason(error)})") from error
+    parser.origin = _load_again, (folder.resolve(), device, precision, _stamp(folder))
+    return parser
 
 
-def model_folder(model: str | Path | None) -> Path:
+def _load_again(folder: Path, device: str | None, precision: str, stamp: object) -> Parser:
+    if stamp != _stamp(folder):
+        raise ModelError(f"{folder}: the model has changed since this parser was loaded from it")
+    return load(folder, device, precision)
+
+
+def _stamp(folder: Path) -> object:
+    """Changes when the model does, so that `Dataset.map` never serves an earlier model's parses from its cache."""
+    files = (path for path in sorted(folder.iterdir()) if path.name in (SETTINGS, ONNX_WEIGHTS, "model.safetensors"))
+    return __version__, [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
+
+
+def model_folder(model: str | Path | None, **hub: Any) -> Path:
     """The folder of a checkpoint. From the Hub it takes data files only: no code and no pickle."""
-    folder = STARTER if model is None else folder_of(model, "model", ["*.json", "*.safetensors", ONNX_WEIGHTS])
+    folder = (
+        STARTER if model is None else folder_of(model, "model", ["*.json", "model*.safetensors", ONNX_WEIGHTS], **hub)
+    )
     for name in (SETTINGS, TOKENIZER):
         if not (folder / name).is_file():
             raise ModelError(f"{model} is not an ARMILU model: it has no {name}")

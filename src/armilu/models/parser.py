@@ -1,46 +1,21 @@
 """Text in, graphs out."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain, islice
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from armilu.errors import DataError
 from armilu.models.calibration import calibrated
 from armilu.models.canonical import with_canonical
 from armilu.models.inputs import Input, InputWriter
 from armilu.models.model import Model, Prediction, merge
+from armilu.models.parse import DialogueParse, Parse, with_findings
 from armilu.models.settings import Settings
-from armilu.notation import Act, Meaning, Turn, dumps
-from armilu.notation.text import MAX_TURN_CHARACTERS
+from armilu.notation import Dialogue, Meaning, Turn, dumps
+from armilu.notation.turn import checked
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK = 1024
-
-
-@dataclass(frozen=True)
-class Parse:
-    """A turn and what it means."""
-
-    text: str
-    context: list[str]
-    penman: str
-    confidence: float
-    acts: list[Act]
-    meaning: Meaning = field(repr=False)
-
-    def to_dict(self) -> dict[str, Any]:
-        """The parse as plain data, ready for JSON."""
-        return {
-            "text": self.text,
-            "context": self.context,
-            "penman": self.penman,
-            "confidence": self.confidence,
-            "acts": [act._asdict() for act in self.acts],
-        }
-
-    def __str__(self) -> str:
-        return self.penman
 
 
 class Parser:
@@ -48,6 +23,17 @@ class Parser:
 
     def __init__(self, settings: Settings, writer: InputWriter, model: Model) -> None:
         self.settings, self.writer, self.model = settings, writer, model
+        #: A function and its arguments that load this parser again. It is how a parser is pickled and hashed.
+        self.origin: tuple[Callable[..., Parser], tuple[Any, ...]] | None = None
+
+    def __reduce__(self) -> Any:
+        return self.origin or super().__reduce__()
+
+    def __call__(self, batch: Mapping[str, Sequence[Any]]) -> Any:
+        """For `Dataset.map(parser, batched=True)`: adds `penman`, `confidence` and `acts` to rows that have `text`."""
+        if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
+            raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
+        return with_findings(batch, self.parse(batch["text"], batch.get("context")))
 
     @overload
     def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]
@@ -69,6 +55,15 @@ class Parser:
         turns = [checked(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
         return [parse for n in range(0, len(turns), CHUNK) for parse in self._parse(turns[n : n + CHUNK])]
 
+    def parse_dialogue(self, turns: Sequence[str], first: Literal["user", "system"] = "user") -> DialogueParse:
+        """Parse each user turn of a dialogue whose speakers take turns, and link the meanings into one graph."""
+        if isinstance(turns, str) or first not in ("user", "system"):
+            raise DataError("a dialogue is a list of turns, and its first speaker is user or system")
+        numbers = range(first == "system", len(turns), 2)
+        parses = self.parse([turns[n] for n in numbers], [turns[:n] for n in numbers])
+        dialogue = Dialogue.linked(parse.meaning for parse in parses)
+        return DialogueParse(parses, dumps(dialogue), dialogue)
+
     def express(self, turn: Turn) -> Meaning:
         """The nearest that this model could come to a turn's meaning, if it made no mistake."""
         parts = self.writer.write(turn.text, turn.context)
@@ -84,19 +79,3 @@ class Parser:
             meaning = with_canonical(meaning, self.settings.canonical)
             parses.append(Parse(text, context, dumps(meaning), round(confidence, 6), meaning.acts(text), meaning))
         return parses
-
-
-def checked(text: object, context: object, place: str = "") -> tuple[str, list[str]]:
-    """A turn's text and context if they can be parsed. One string is a context of one turn."""
-    if not isinstance(text, str):
-        raise DataError(f"{place}text must be a string, not {type(text).__name__}")
-    if context is None or isinstance(context, str):
-        context = [context] if context else []
-    earlier: list[Any] = (
-        list(context) if isinstance(context, Iterable) and not isinstance(context, Mapping) else [context]
-    )
-    if not all(isinstance(said, str) for said in earlier):
-        raise DataError(f"{place}context must be a list of strings")
-    if (longest := max(map(len, [text, *earlier]))) > MAX_TURN_CHARACTERS:
-        raise DataError(f"{place}a turn has {longest:,} characters; the limit is {MAX_TURN_CHARACTERS:,}")
-    return text, earlier

@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import penman
 
 #: How many intents may lie one inside another. TOP, the deepest public corpus, needs fewer than ten.
 MAX_DEPTH = 50
@@ -128,6 +131,25 @@ class Meaning:
     def acts(self, text: str | None = None) -> list[Act]:
         """Flatten to acts, inner frames included. Given the turn's text, values are cut from it."""
         return [_act(frame.intent, slot, text) for frame in self.walk() for slot in frame.slots or (NO_SLOT,)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The meaning as plain data, nesting included.
+
+        >>> Meaning((Frame("Find", (Slot("Parking", "yes"),)),)).to_dict()
+        {'frames': ({'intent': 'Find', 'slots': ({'name': 'Parking', 'value': 'yes', 'canonical': None},)},)}
+        """
+        return asdict(self)
+
+    def to_graph(self) -> penman.Graph:
+        """The meaning as the `penman` library's graph."""
+        from armilu.notation.writer import to_graph
+
+        return to_graph(self)
+
+    def _repr_svg_(self) -> str:
+        from armilu.notation.drawing import draw
+
+        return draw(self)
 
 
 def fold(value: str) -> str:

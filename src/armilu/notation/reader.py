@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NoReturn
 
 from armilu.errors import GraphError
+from armilu.notation.dialogue import Dialogue
 from armilu.notation.escape import unescape_label, unescape_value
 from armilu.notation.meaning import MAX_DEPTH, Frame, Meaning, Slot, Words
 
@@ -46,32 +47,46 @@ def loads(text: str) -> Meaning:
     Traceback (most recent call last):
     armilu.errors.GraphError: line 1, column 19: variable y is not defined; a constant needs quotes
     """
-    if len(text) > MAX_CHARACTERS:
-        raise GraphError(f"a graph may have at most {MAX_CHARACTERS:,} characters", 1, 1)
-    return _Reader(text).meaning()
+    return _Reader(text).whole(of_dialogue=False)[0]
+
+
+def loads_dialogue(text: str) -> Dialogue:
+    """Read the graph of a whole dialogue. The inverse of `dumps`."""
+    return Dialogue(_Reader(text).whole(of_dialogue=True))
 
 
 class _Reader:
     def __init__(self, text: str) -> None:
+        if len(text) > MAX_CHARACTERS:
+            raise GraphError(f"a graph may have at most {MAX_CHARACTERS:,} characters", 1, 1)
         self.text = text
         self.nodes: dict[str, _Node] = {}
         self.words_of: dict[str, Words | None] = {}
         self.frames_read: set[str] = set()
 
-    def meaning(self) -> Meaning:
-        """graph := frame | (v / and :op1 frame :op2 frame ...)"""
+    def whole(self, of_dialogue: bool) -> tuple[Meaning, ...]:
+        """graph := turn | (v / dialogue :op1 turn :op2 turn ...)"""
         self.scan()
         top = next(iter(self.nodes))
         concept, edges, at = self.nodes[top]
-        if concept == "and":
+        if not of_dialogue:
+            turns = [self.turn(top, at)]
+        elif concept == "dialogue":
             self.frames_read.add(top)
-            frames = tuple([self.frame(target, at, 1) for _, target, at in self.operands(edges)])
+            turns = [self.turn(target, at) for _, target, at in self.operands(edges)]
         else:
-            frames = (self.frame(top, at, 1),)
+            self.fail(f"expected the concept dialogue, found {concept}", at)
         if len(self.frames_read) + len(self.words_of) < len(self.nodes):
-            lost = next(name for name in self.nodes if name not in {*self.frames_read, *self.words_of})
+            lost = next(name for name in self.nodes if name not in self.frames_read and name not in self.words_of)
             self.fail(f"no slot leads to {lost}", self.nodes[lost][2])
-        return Meaning(frames)
+        return tuple(turns)
+
+    def turn(self, variable: str, at: int) -> Meaning:
+        """turn := frame | (v / and :op1 frame :op2 frame ...)"""
+        if variable not in self.nodes or self.nodes[variable][0] != "and" or variable in self.frames_read:
+            return Meaning((self.frame(variable, at, 1),))
+        self.frames_read.add(variable)
+        return Meaning(tuple([self.frame(target, at, 1) for _, target, at in self.operands(self.nodes[variable][1])]))
 
     def scan(self) -> None:
         """Check the brackets and variables, and collect each node's edges."""

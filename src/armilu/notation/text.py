@@ -9,8 +9,6 @@ import regex
 
 from armilu.notation.bio import Span
 
-MAX_TURN_CHARACTERS = 20_000
-
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
 _APOSTROPHE = "['\u2019]"

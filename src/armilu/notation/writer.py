@@ -6,14 +6,15 @@ from typing import Any
 import penman
 
 from armilu.errors import DataError
+from armilu.notation.dialogue import Dialogue
 from armilu.notation.escape import escape_label, escape_value
 from armilu.notation.meaning import MAX_DEPTH, Frame, Meaning, Words
 
 _Node = tuple[str, list[tuple[str, Any]]]
 
 
-def dumps(meaning: Meaning, indent: int | None = None) -> str:
-    """Write a meaning as a graph, on one line unless `indent` is given. The inverse of `loads`.
+def dumps(meaning: Meaning | Dialogue, indent: int | None = None) -> str:
+    """Write a graph, on one line unless `indent` is given. The inverse of `loads` and of `loads_dialogue`.
 
     >>> from armilu.notation import Slot
     >>> dumps(Meaning((Frame("Hotel-Inform", (Slot("Parking", "yes"),)),)))
@@ -22,12 +23,21 @@ def dumps(meaning: Meaning, indent: int | None = None) -> str:
     return penman.format(penman.Tree(_Writer().root(meaning)), indent=indent)
 
 
+def to_graph(meaning: Meaning) -> penman.Graph:
+    """The graph that `dumps` writes, as triples."""
+    return penman.interpret(penman.Tree(_Writer().root(meaning)))
+
+
 class _Writer:
     def __init__(self) -> None:
         self.initials: Counter[str] = Counter()
         self.variables: dict[int, str] = {}
 
-    def root(self, meaning: Meaning) -> _Node:
+    def root(self, meaning: Meaning | Dialogue) -> _Node:
+        if isinstance(meaning, Dialogue):
+            node = self.node("dialogue")
+            node[1].extend((f":op{n}", self.root(turn)) for n, turn in enumerate(meaning.turns, 1))
+            return node
         if len(meaning.frames) == 1:
             return self.frame(meaning.frames[0], 1)
         node = self.node("and")

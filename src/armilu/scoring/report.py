@@ -1,29 +1,99 @@
-"""Scores as a table for people."""
+"""Scores as tables for people."""
 
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from armilu.scoring.partitions import PARTITIONS
 from armilu.scoring.result import Scores
 
-_TITLES = {
+#: The paper's four scores.
+HEADLINES = {
+    "intent_f1": "Intent F1",
+    "slot_f1": "(Slot, value) F1",
+    "intent_slot_f1": "Intent(slot, value) F1",
+    "turn_accuracy": "Turn accuracy",
+}
+
+#: Rows of cells. The first is the header.
+Table = list[list[str]]
+
+_LEVELS = {
     "intent": "intent",
     "slot": "(slot, value)",
     "intent_slot": "intent(slot, value)",
     "coreference": "coreference",
 }
+_PARTS = ("f1", "precision", "recall", "support")
 
 
-def report(scores: Scores) -> str:
-    """The scores in percent. A level that no reference has, such as coreference, is left out."""
-    lines = [f"{'':<20}{'F1':>7}{'precision':>11}{'recall':>8}{'support':>9}"]
-    for level, title in _TITLES.items():
-        if support := scores[f"{level}_support"]:
-            f1, precision, recall = (100 * scores[f"{level}_{key}"] for key in ("f1", "precision", "recall"))
-            lines.append(f"{title:<20}{f1:>7.1f}{precision:>11.1f}{recall:>8.1f}{support:>9,}")
-    low, high = (100 * bound for bound in scores["turn_accuracy_interval"])
-    lines.append(
-        f"{'turn accuracy':<20}{100 * scores['turn_accuracy']:>7.1f}"
-        f"   95% interval {low:.1f} to {high:.1f}, {scores['turns']:,} turns"
-    )
+def percent(share: float | None, interval: Sequence[float] | None = None, sign: str = "") -> str:
+    """A share, perhaps with its interval.
+
+    >>> percent(0.775, [0.761, 0.788]), percent(None)
+    ('77.5 (76.1 to 78.8)', '-')
+    """
+    if share is None:
+        return "-"
+    bounds = f" ({percent(interval[0], sign=sign)} to {percent(interval[1], sign=sign)})" if interval else ""
+    return f"{100 * share:{sign}.1f}{bounds}"
+
+
+def tables(scores: Scores) -> dict[str, Table]:
+    """The tables that some scores can fill. A level that no reference has, such as coreference, is left out."""
+    levels = {title: {part: scores[f"{level}_{part}"] for part in _PARTS} for level, title in _LEVELS.items()}
+    found = {"scores": _f1_table("", {title: parts for title, parts in levels.items() if parts["support"]})}
+    if "partitions" in scores:
+        found["partitions"] = [["turn accuracy", "turns in", "in (95% interval)", "turns out", "out (95% interval)"]]
+        for name, sides in scores["partitions"].items():
+            cells = (
+                (f"{side['turns']:,}", percent(side["turn_accuracy"], side["interval"])) for side in sides.values()
+            )
+            found["partitions"].append([PARTITIONS[name], *(cell for pair in cells for cell in pair)])
+        found |= {level: _f1_table(f"by {level}", scores[f"by_{level}"]) for level in ("intent", "slot")}
+    return found
+
+
+def remarks(scores: Scores) -> list[str]:
+    """What goes under the first table."""
+    accuracy, (low, high) = percent(scores["turn_accuracy"]), map(percent, scores["turn_accuracy_interval"])
+    lines = [f"turn accuracy {accuracy}, 95% interval {low} to {high}, {scores['turns']:,} turns"]
     if scores["malformed"]:
         lines.append(f"malformed predictions, scored as wrong: {scores['malformed']:,}")
     if "inexpressible" in scores:
         lines.append(f"references that this model cannot express: {scores['inexpressible']:.1%}")
-    return "\n".join([*lines, scores["signature"]])
+    if "calibration" in scores:
+        lines.append(f"calibration error: {scores['calibration']['error']:.3f}")
+    return [*lines, scores["signature"]]
+
+
+def report(scores: Scores) -> str:
+    """Every table as text, in percent."""
+    first, *others = map(aligned, tables(scores).values())
+    return "\n\n".join(["\n".join([first, *remarks(scores)]), *others])
+
+
+def comparison(scores: dict[str, dict[str, Any]]) -> Table:
+    """The result of a paired test. Coreference is left out unless a system has found some."""
+    titles = HEADLINES | ({"coreference_f1": "Coreference F1"} if _found_links(scores["coreference_f1"]) else {})
+    table = [["", "first", "second", "difference (95% interval)", "p", "significant"]]
+    for key, title in titles.items():
+        row = scores[key]
+        shares = percent(row["first"]), percent(row["second"]), percent(row["difference"], row["interval"], "+")
+        table.append([title, *shares, f"{row['p']:.4f}", "yes" if row["p"] < 0.05 else "no"])
+    return table
+
+
+def aligned(table: Iterable[Sequence[str]]) -> str:
+    """Names on the left and figures on the right. A terminal is sent no control character from a label."""
+    rows = [[cell if cell.isprintable() else ascii(cell) for cell in row] for row in table]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)
+
+
+def _f1_table(title: str, rows: dict[str, dict[str, float]]) -> Table:
+    cells = ([name, *(percent(row[part]) for part in _PARTS[:3]), f"{row['support']:,}"] for name, row in rows.items())
+    return [[title, "F1", *_PARTS[1:]], *cells]
+
+
+def _found_links(row: dict[str, Any]) -> bool:
+    return bool(row["first"] or row["second"])

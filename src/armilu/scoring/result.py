@@ -29,11 +29,8 @@ def score(predictions: Iterable[Graph | None], references: Iterable[Graph]) -> S
     total = {name: sum(row[n] * count for row, count in rows.items()) for n, name in enumerate(COLUMNS)}
     scores: Scores = {}
     for level in LEVELS:
-        right, predicted, support = (total[f"{level}_{side}"] for side in ("right", "predicted", "support"))
-        scores[f"{level}_f1"] = _share(2 * right, predicted + support)
-        scores[f"{level}_precision"] = _share(right, predicted)
-        scores[f"{level}_recall"] = _share(right, support)
-        scores[f"{level}_support"] = support
+        parts = f1_parts(*(total[f"{level}_{side}"] for side in ("right", "predicted", "support")))
+        scores |= {f"{level}_{key}": value for key, value in parts.items()}
     return scores | {
         "turn_accuracy": total["exact"] / len(table),
         "turn_accuracy_interval": wilson(total["exact"], len(table)),
@@ -41,6 +38,12 @@ def score(predictions: Iterable[Graph | None], references: Iterable[Graph]) -> S
         "malformed": total["malformed"],
         "signature": SIGNATURE,
     }
+
+
+def f1_parts(right: int, predicted: int, support: int) -> dict[str, float]:
+    """F1, precision, recall and support."""
+    shares = {"f1": (2 * right, predicted + support), "precision": (right, predicted), "recall": (right, support)}
+    return {key: _share(*pair) for key, pair in shares.items()} | {"support": support}
 
 
 def _share(part: int, whole: int) -> float:

@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -17,7 +16,6 @@ from armilu.models.generator.model import Generator
 from armilu.models.generator.spelling import compact_symbols
 from armilu.models.generator.steps import find_copy
 from armilu.models.inputs import Input
-from armilu.models.networks import Network
 from armilu.models.ontology import Ontology, constant_of
 from armilu.models.parser import Parser
 from armilu.models.tensors import mask_of, padded
@@ -25,7 +23,6 @@ from armilu.notation import Frame, Meaning, Turn
 from armilu.training.base import add_rows, add_tokens, load_base, thin_decoder
 from armilu.training.learner import Example, Learner
 from armilu.training.recipe import Recipe
-from armilu.training.replay import Replay
 
 #: A constant that is seen less often, and always stands in the dialogue, is copied rather than learnt.
 _FREQUENT = 5
@@ -35,20 +32,6 @@ class _Target(NamedTuple):
     tokens: list[int]
     #: For each token, those that the grammar allows in its place, the right one first. Only compact training has them.
     allowed: list[list[int]]
-
-
-class _Stacks(nn.Module):
-    """A T5 from embeddings to the decoder's states."""
-
-    def __init__(self, network: Network) -> None:
-        super().__init__()
-        self.encoder, self.decoder = network.encoder, network.decoder
-
-    def forward(self, source: Tensor, mask: Tensor, shifted: Tensor) -> Tensor:
-        encoded = self.encoder(inputs_embeds=source, attention_mask=mask)[0]
-        return self.decoder(
-            inputs_embeds=shifted, encoder_hidden_states=encoded, encoder_attention_mask=mask, use_cache=False
-        )[0]
 
 
 class GeneratorLearner(Learner):
@@ -63,32 +46,29 @@ class GeneratorLearner(Learner):
         self.language = Language(self.settings, self.writer.tokenizer)
         self.examples = [self.example(source, gold) for source, gold in self.labelled]
         seen = (*self.examples, *self.varied_examples("lengths"))
-        lengths = np.array([(len(source.ids), len(target.tokens)) for source, target in seen])
-        self.usual_lengths = np.quantile(lengths, 0.999, axis=0, method="higher").tolist()
-        limit = max(64, 2 * int(lengths[:, 1].max()))
+        limit = max(64, 2 * max(len(target.tokens) for _, target in seen))
         self.settings = replace(self.settings, max_output_length=limit)
         self.network = load_base(recipe)
         thin_decoder(self.network, recipe.decoder_layers)
         self.network.generation_config.update(max_new_tokens=limit)
         add_rows(self.network, self.added)
-        self.stacks: Callable[..., Tensor] = _Stacks(self.network).forward
 
     def extend_tokenizer(self, ontology: Ontology) -> None:
         """Add the tokens that the spelling needs."""
-
-    def record(self) -> None:
-        """Record the passes of a full batch that is as long as nearly any."""
-        rows, size, device = self.recipe.batch_size, self.network.config.d_model, self.network.device
-        source, shifted = (torch.ones(rows, n, size, device=device, requires_grad=True) for n in self.usual_lengths)
-        mask = torch.ones(source.shape[:2], dtype=torch.bool, device=device)
-        self.stacks = Replay(_Stacks(self.network), (source, mask, shifted))
 
     def states(self, embed: nn.Module, batch: list[Example]) -> Tensor:
         """The decoder's state before each token of each target."""
         ids, device = [source.ids for source, _ in batch], self.network.device
         shifted = [[self.network.config.decoder_start_token_id, *target.tokens[:-1]] for _, target in batch]
-        source, given, real = padded(ids, device), padded(shifted, device), mask_of(shifted, device).nonzero()
-        return self.stacks(embed(source), mask_of(ids, device), embed(given))[*real.T]
+        mask = mask_of(ids, device)
+        encoded = self.network.encoder(inputs_embeds=embed(padded(ids, device)), attention_mask=mask)[0]
+        decoded = self.network.decoder(
+            inputs_embeds=embed(padded(shifted, device)),
+            encoder_hidden_states=encoded,
+            encoder_attention_mask=mask,
+            use_cache=False,
+        )[0]
+        return decoded[mask_of(shifted, device)]
 
     def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
         """One parser: a generator has nothing to tune."""

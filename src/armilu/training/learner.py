@@ -81,9 +81,6 @@ class Learner(nn.Module, ABC):
     def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
         """The present weights as a parser, once for each choice of settings that validation decides."""
 
-    def record(self) -> None:
-        """Get ready for many steps in bf16 on one GPU."""
-
     def new_parameters(self) -> list[nn.Parameter]:
         """The parameters that were not pretrained."""
         return [module.new.change for module in self.children() if isinstance(module, Vocabulary)]

@@ -1,6 +1,7 @@
 """The one training loop, for every kind of model and any number of processes."""
 
 import math
+import random
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -15,7 +16,7 @@ from armilu.models.settings import Settings
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.training.batches import epoch_batches, steps_per_epoch
-from armilu.training.learner import Learner
+from armilu.training.learner import Example, Learner
 from armilu.training.validation import validate
 
 _LOG_EVERY = 10
@@ -25,51 +26,75 @@ class Epoch(NamedTuple):
     """Where training stands after an epoch, or after the last step."""
 
     number: int
-    step: int
     loss: float
     settings: Settings
     scores: Scores
 
 
-def fit(learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) -> Iterator[Epoch]:
-    """Train, pausing after each validation so that the caller can save the weights."""
-    recipe, processes = learner.recipe, accelerator.num_processes
-    size = len(learner.examples) + learner.variation.joined_count
-    passes = max(1, math.ceil(recipe.min_steps * recipe.batch_size * processes / (recipe.epochs * size)))
-    total = recipe.epochs * steps_per_epoch(passes * size, recipe.batch_size, processes)
-    total = min(total, recipe.max_steps or total)
-    model = accelerator.prepare(learner.train())
-    optimizer = _optimizer(learner)
-    schedule = get_linear_schedule_with_warmup(optimizer, round(recipe.warmup * total), total)
-    optimizer = accelerator.prepare(optimizer)
-    dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
-    if (accelerator.device.type, processes, dtype) == ("cuda", 1, torch.bfloat16):
-        learner.record()
-    step = 0
-    with tqdm(total=total, unit="step", file=sys.stderr, disable=None if accelerator.is_main_process else True) as bar:
-        for epoch in range(1, recipe.epochs + 1):
-            examples = [found for n in range(passes) for found in learner.varied_examples(f"{recipe.seed}-{epoch}-{n}")]
-            lengths = [len(example.source.ids) for example in examples]
-            batches = epoch_batches(lengths, recipe.batch_size, processes, f"{recipe.seed}-{epoch}")
-            losses = []
-            for batch in batches[accelerator.process_index][: total - step]:
-                step += 1
-                accelerator.backward(loss := model([examples[n] for n in batch]))
-                if not accelerator.clip_grad_norm_(model.parameters(), 1.0).isfinite():
-                    raise ModelError(f"the loss or its gradient is not finite at step {step}; lower --learning-rate")
-                optimizer.step()
-                optimizer.zero_grad()
-                losses.append(loss.item())
-                if step % _LOG_EVERY == 0:
-                    accelerator.log({"loss": losses[-1], "learning_rate": schedule.get_last_lr()[0]}, step)
-                schedule.step()
-                bar.set_postfix(epoch=epoch, loss=f"{losses[-1]:.3f}", refresh=False)
-                bar.update()
-            settings, scores = validate(learner, validation, accelerator, dtype)
-            accelerator.log({f"validation/{key}": v for key, v in scores.items() if isinstance(v, float)}, step)
-            yield Epoch(epoch, step, sum(losses) / len(losses), settings, scores)
-            if step == total:
-                return
+class Loop:
+    """A run's steps. All chance is seeded by the epoch or the step, so a run can go on from any step."""
+
+    def __init__(self, learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) -> None:
+        self.learner, self.validation, self.accelerator = learner, validation, accelerator
+        recipe, processes = learner.recipe, accelerator.num_processes
+        size = len(learner.examples) + learner.variation.joined_count
+        self.passes = max(1, math.ceil(recipe.min_steps * recipe.batch_size * processes / (recipe.epochs * size)))
+        self.epoch_steps = steps_per_epoch(self.passes * size, recipe.batch_size, processes)
+        self.total = min(recipe.epochs * self.epoch_steps, recipe.max_steps or sys.maxsize)
+        self.model = accelerator.prepare(learner.train())
+        optimizer = _optimizer(learner)
+        self.schedule = get_linear_schedule_with_warmup(optimizer, round(recipe.warmup * self.total), self.total)
+        self.optimizer = accelerator.prepare(optimizer)
+        self.dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
+        #: The steps taken, and the sum of the losses of those in the present epoch.
+        self.step, self.losses = 0, 0.0
+
+    def __iter__(self) -> Iterator[Epoch | None]:
+        """Take the steps that are left, pausing after each. One that ends an epoch gives the validation's result."""
+        accelerator = self.accelerator
+        hidden = None if accelerator.is_main_process else True
+        with tqdm(total=self.total, initial=self.step, unit="step", file=sys.stderr, disable=hidden) as bar:
+            while self.step < self.total:
+                epoch = self.step // self.epoch_steps + 1
+                first = (epoch - 1) * self.epoch_steps
+                last = min(first + self.epoch_steps, self.total)
+                for batch in self._batches(epoch)[self.step - first : last - first]:
+                    bar.set_postfix(epoch=epoch, loss=f"{self._take(batch):.3f}", refresh=False)
+                    bar.update()
+                    yield self._validated(epoch, last - first) if self.step == last else None
+
+    def _batches(self, epoch: int) -> list[list[Example]]:
+        recipe, accelerator = self.learner.recipe, self.accelerator
+        seed = f"{recipe.seed}-{epoch}"
+        examples = [found for n in range(self.passes) for found in self.learner.varied_examples(f"{seed}-{n}")]
+        lengths = [len(example.source.ids) for example in examples]
+        batches = epoch_batches(lengths, recipe.batch_size, accelerator.num_processes, seed)
+        return [[examples[n] for n in batch] for batch in batches[accelerator.process_index]]
+
+    def _take(self, batch: list[Example]) -> float:
+        accelerator = self.accelerator
+        self.step += 1
+        seed = f"{self.learner.recipe.seed}-{self.step}-{accelerator.process_index}"
+        torch.manual_seed(random.Random(seed).getrandbits(63))
+        accelerator.backward(loss := self.model(batch))
+        # The gradient is the same in every process, so all of them stop here or none does.
+        if not accelerator.clip_grad_norm_(self.model.parameters(), 1.0).isfinite():
+            raise ModelError(
+                f"the loss or its gradient is not finite at step {self.step}; lower --learning-rate, with a new --out"
+            )
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        self.losses += (value := loss.item())
+        if self.step % _LOG_EVERY == 0:
+            accelerator.log({"loss": value, "learning_rate": self.schedule.get_last_lr()[0]}, self.step)
+        self.schedule.step()
+        return value
+
+    def _validated(self, epoch: int, steps: int) -> Epoch:
+        settings, scores = validate(self.learner, self.validation, self.accelerator, self.dtype)
+        self.accelerator.log({f"validation/{key}": v for key, v in scores.items() if isinstance(v, float)}, self.step)
+        loss, self.losses = self.losses / steps, 0.0
+        return Epoch(epoch, loss, settings, scores)
 
 
 def _optimizer(learner: Learner) -> torch.optim.Optimizer:

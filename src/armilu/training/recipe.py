@@ -1,13 +1,12 @@
 """A recipe: the settings of a training run, as data."""
 
 import math
-import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from armilu.errors import DataError
-from armilu.files import read_text
+from armilu.files import read_toml
 
 _FOLDER = Path(__file__).parent / "recipes"
 NAMES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
@@ -62,15 +61,12 @@ class Recipe:
             raise DataError("the recipe names no base model; give --base")
 
 
-def load_recipe(name: str, **overrides: Any) -> Recipe:
+def load_recipe(name: str, /, **overrides: Any) -> Recipe:
     """A shipped recipe by name, or a TOML file by path, with some settings replaced."""
     path = _FOLDER / f"{name}.toml" if name in NAMES else Path(name)
     if not path.is_file():
         raise DataError(f"there is no recipe {name!r}; give a TOML file or one of {', '.join(NAMES)}")
-    try:
-        settings = tomllib.loads(read_text(path)) | overrides
-    except tomllib.TOMLDecodeError as error:
-        raise DataError(f"{name}: not TOML ({error})") from None
+    settings = read_toml(path) | overrides
     if unknown := settings.keys() - {setting.name for setting in fields(Recipe)}:
         raise DataError(f"{name}: there is no setting {min(unknown)!r}; `armilu train --help` lists them")
     return Recipe(**settings)

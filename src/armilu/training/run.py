@@ -1,52 +1,32 @@
 """A whole training run: from a recipe and a built dataset to a checkpoint with its card."""
 
-import os
 import sys
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
-import torch
-from accelerate import Accelerator, PartialState
+from accelerate import Accelerator
 from accelerate.utils import set_seed
 from tqdm import tqdm
 
-from armilu.dataset.folder import Built
-from armilu.errors import ModelError, reason
 from armilu.files import staged
-from armilu.hub.model_card import Record, write_card
-from armilu.models.hardware import choose_dtype
+from armilu.models.settings import SETTINGS
 from armilu.notation import Turn
+from armilu.scoring import Scores
+from armilu.training.card import Record, write_card
+from armilu.training.folder import RunFolder, public_settings
 from armilu.training.generator import CompactLearner, PenmanLearner
 from armilu.training.learner import Learner
-from armilu.training.loop import fit
+from armilu.training.loop import Epoch, Loop
+from armilu.training.processes import deferred_stop, in_any, on_main
 from armilu.training.recipe import Recipe
+from armilu.training.state import load_state, save_state
 from armilu.training.tagger import TaggerLearner
 from armilu.training.validation import replaces, training_and_validation
 
-
-def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), logs: Path | None = None) -> Accelerator:
-    """Join the processes that `accelerate launch` started, on GPUs if there are any and on CPUs otherwise."""
-    # In the launcher's config, bf16 means "where the hardware has it".
-    launched = os.environ.get("ACCELERATE_MIXED_PRECISION", "bf16")
-    precision = {"bf16": "auto", "no": "fp32"}.get(launched, launched) if precision == "auto" else precision
-    cpu = not torch.cuda.is_available()
-    dtype = choose_dtype(PartialState(cpu=cpu).device, precision)
-    try:
-        accelerator = Accelerator(
-            cpu=cpu,
-            mixed_precision="bf16" if dtype == torch.bfloat16 else "no",
-            log_with=list(log_with) or None,
-            project_dir=logs,
-        )
-    except ValueError as error:
-        raise ModelError(reason(error)) from None
-    if len(accelerator.log_with) < len(set(log_with) - {"all"}):
-        raise ModelError(f"--log-with {' '.join(log_with)}: the tracker's package is not installed")
-    if accelerator.num_processes != int(os.environ.get("WORLD_SIZE", 1)):
-        raise ModelError("the launched processes did not join, and each would train alone; check the launcher's config")
-    return accelerator
+_SECONDS_BETWEEN_SAVES = 300
 
 
 def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner:
@@ -57,50 +37,81 @@ def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner:
     return CompactLearner(recipe, turns) if recipe.spelling == "compact" else PenmanLearner(recipe, turns)
 
 
-def train(recipe: Recipe, recipe_name: str, dataset: Built, out: Path, accelerator: Accelerator) -> None:
-    """Train a model. After each epoch, `out` holds the checkpoint that has done best on validation."""
+class Run:
+    """Trains a model. After each epoch, the folder holds the checkpoint that has done best on validation."""
 
-    def say(line: str) -> None:
-        if accelerator.is_main_process:
-            tqdm.write(line, file=sys.stderr)
+    def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
+        self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
+        training, validation, self.validated_on = training_and_validation(folder.dataset, folder.recipe)
+        learner = make_learner(folder.recipe, training)
+        self._say(
+            f"Training on {len(learner.examples):,} turns; validating on {len(validation):,}: {self.validated_on}."
+        )
+        if left_out := len(training) - len(learner.examples):
+            self._say(f"Left out {left_out:,} turns: each {learner.unlearnable}.")
+        if folder.recipe.compose and not learner.variation.joined_count:
+            self._say("No turns can be joined: that takes turns without context, and with different intents.")
+        self.loop = Loop(learner, validation, accelerator)
+        self.best: Scores | None = None
 
-    training, validation, validated_on = training_and_validation(dataset, recipe)
-    learner = make_learner(recipe, training)
-    set_seed(recipe.seed, device_specific=True)
-    say(f"Training on {len(learner.examples):,} turns; validating on {len(validation):,}: {validated_on}.")
-    if left_out := len(training) - len(learner.examples):
-        say(f"Left out {left_out:,} turns: each {learner.unlearnable}.")
-    if recipe.compose and not learner.variation.joined_count:
-        say("No turns can be joined: that takes turns without context, and with different intents.")
-    settings = asdict(recipe) | {"base": _public_name(recipe.base)}
-    accelerator.init_trackers("armilu", settings)
-    best, started = None, time.monotonic()
-    for epoch in fit(learner, validation, accelerator):
-        if improved := best is None or replaces(epoch.scores, best):
-            best = epoch.scores
-        if improved and accelerator.is_main_process:
-            record = Record(
-                recipe_name=Path(recipe_name).stem,
-                recipe=settings,
-                base_on_hub=not Path(recipe.base).exists(),
-                data=dataset.name,
-                credit=dataset.credit,
-                training_turns=len(learner.examples),
-                steps=epoch.step,
-                processes=accelerator.num_processes,
-                validated_on=validated_on,
-                scores=epoch.scores,
-            )
-            with staged(out) as draft:
-                learner.save(draft, epoch.settings)
-                write_card(draft, record, epoch.settings, out.resolve().name)
-        say(
-            f"epoch {epoch.number}, step {epoch.step}, {time.monotonic() - started:.0f} s: loss {epoch.loss:.3f}, "
+    def train(self, save_every: int = 0) -> None:
+        """Go on from the last save to the end. Saves come every `save_every` steps, or else every few minutes."""
+        folder, accelerator = self.folder, self.accelerator
+        with ExitStack() as stack:
+            on_main(accelerator, lambda: stack.enter_context(folder.locked()))
+            if on_main(accelerator, folder.finished):  # Another process may have been here while the model loaded.
+                return
+            on_main(accelerator, folder.begin)
+            if folder.state.exists():
+                self.best = load_state(folder.state, self.loop)
+                self._say(f"Going on from step {self.loop.step:,} of {self.loop.total:,}.")
+            accelerator.init_trackers("armilu", public_settings(folder.recipe))
+            self._take_steps(save_every)
+            on_main(accelerator, folder.finish)
+
+    def _take_steps(self, save_every: int) -> None:
+        loop, accelerator = self.loop, self.accelerator
+        started = saved = time.monotonic()
+        with deferred_stop() as asked:
+            for epoch in loop:
+                if epoch:
+                    self._end_epoch(epoch, time.monotonic() - started)
+                due = loop.step % save_every == 0 if save_every else time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
+                stop, due = in_any(accelerator, asked.is_set(), due)
+                if (stop or due) and loop.step < loop.total:
+                    on_main(accelerator, partial(save_state, self.folder.state, loop, self.best))
+                    saved = time.monotonic()
+                    if stop:
+                        self._say(f"Saved at step {loop.step:,}. The same command goes on from there.")
+                        raise KeyboardInterrupt
+
+    def _end_epoch(self, epoch: Epoch, seconds: float) -> None:
+        if improved := self.best is None or replaces(epoch.scores, self.best):
+            self.best = epoch.scores
+            on_main(self.accelerator, partial(self._save_model, epoch))
+        self._say(
+            f"epoch {epoch.number}, step {self.loop.step}, {seconds:.0f} s: loss {epoch.loss:.3f}, "
             f"turn accuracy {epoch.scores['turn_accuracy']:.1%}{', saved' if improved else ''}"
         )
-    accelerator.end_training()
 
+    def _save_model(self, epoch: Epoch) -> None:
+        folder, learner = self.folder, self.loop.learner
+        record = Record(
+            recipe_name=Path(self.recipe_name).stem,
+            recipe=public_settings(folder.recipe),
+            base_on_hub=not Path(folder.recipe.base).exists(),
+            data=folder.dataset.name,
+            credit=folder.dataset.credit,
+            training_turns=len(learner.examples),
+            steps=self.loop.step,
+            processes=folder.processes,
+            validated_on=self.validated_on,
+            scores=epoch.scores,
+        )
+        with staged(folder.path, last=SETTINGS) as draft:
+            learner.save(draft, epoch.settings)
+            write_card(draft, record, epoch.settings, folder.path.resolve().name)
 
-def _public_name(base: str) -> str:
-    """A Hub id as it is, and a folder without the path to it."""
-    return Path(base).resolve().name if Path(base).exists() else base
+    def _say(self, line: str) -> None:
+        if self.accelerator.is_main_process:
+            tqdm.write(line, file=sys.stderr)

@@ -78,4 +78,4 @@ def replaces(later: Scores, earlier: Scores) -> bool:
 
 def merit(scores: Scores) -> tuple[float, float]:
     """What makes one checkpoint better than another."""
-    return scores["turn_accuracy"], scores["intent_slot_f1"]
+    return scores["turn_accuracy"], scores["intent_slot_f1"] + scores["coreference_f1"]

@@ -1,13 +1,16 @@
 """Read a user's own rows, from CSV or JSON Lines: `text`, perhaps `context`, and `penman` or `acts`."""
 
+import io
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from armilu.corpora.corpus import Found, Notes, Oddity, Reading
-from armilu.corpora.records import at_place, records
+from armilu.corpora.lines import numbered_lines
+from armilu.corpora.records import at_place, records, text_of
 from armilu.corpora.sheets import column_name, sheet_rows
 from armilu.corpora.spans import located
 from armilu.corpora.splits import named_split
@@ -19,7 +22,7 @@ from armilu.notation.meaning import fold
 
 CREDIT = ""
 
-_JSON, _SHEETS = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
+JSON_SUFFIXES, SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
 _LABELS = ("acts", "intent", "penman")
 _COLUMNS = {"text", "context", *_LABELS, "dialogue_id", "split"}
 #: Our own outputs have these too.
@@ -34,7 +37,9 @@ def recognises(path: Path, head: str) -> bool:
     suffix = path.suffix.lower()
     if suffix == ".json":
         return bool(re.search(r'"text"\s*:', head, re.IGNORECASE))
-    return suffix in _JSON + _SHEETS or (suffix == ".txt" and bool(re.match(r'"?text"?[,;\t]', head, re.IGNORECASE)))
+    return suffix in JSON_SUFFIXES + SHEET_SUFFIXES or (
+        suffix == ".txt" and bool(re.match(r'"?text"?[,;\t]', head, re.IGNORECASE))
+    )
 
 
 def read(path: Path) -> Reading:
@@ -42,7 +47,7 @@ def read(path: Path) -> Reading:
     numbers: Counter[str] = Counter()
     splits: dict[str, str] = {}
     unread: dict[str, None] = {}
-    for place, record in records(path) if path.suffix.lower() in _JSON else sheet_rows(path, "text", _LABELS):
+    for place, record in records(path) if path.suffix.lower() in JSON_SUFFIXES else _sheet(path):
         with at_place(place):
             row = {column_name(key): value for key, value in record.items() if value not in _EMPTY}
             unread |= dict.fromkeys(key for key in row if key not in _COLUMNS | _PASSED_OVER)
@@ -52,7 +57,7 @@ def read(path: Path) -> Reading:
             number = numbers[name] if name else 0
             numbers[name] += 1
             annotation = {key: value for key, value in row.items() if key not in ("text", "context")}
-            turn = Turn(text, _meaning(row, notes), _context(row.get("context", [])), name, number, annotation)
+            turn = Turn(text, _meaning(row, notes), context_of(row.get("context", [])), name, number, annotation)
             split = named_split(row["split"]) if "split" in row else None
             if name and split and splits.setdefault(name, split) != split:
                 raise DataError(f"dialogue {name!r:.60} is in {splits[name]} on an earlier row, and in {split} here")
@@ -62,7 +67,16 @@ def read(path: Path) -> Reading:
     )
 
 
-def _context(cell: Any) -> tuple[str, ...]:
+def _sheet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    lines = numbered_lines(io.BytesIO(text_of(path).encode()), path)
+    for line, cells in sheet_rows(lines, path, "text", _LABELS):
+        if line.fault:
+            raise DataError(f"{line.place}: {line.fault}")
+        yield line.place, cells
+
+
+def context_of(cell: Any) -> tuple[str, ...]:
+    """The earlier turns in a cell: a JSON list, or texts on lines of their own or split by ` | `."""
     if isinstance(cell := _unpacked(cell, "context"), str):
         return tuple(filter(None, map(str.strip, re.split(r"\n| \| ", cell))))
     if not isinstance(cell, list):

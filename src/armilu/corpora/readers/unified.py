@@ -31,11 +31,13 @@ def read(path: Path) -> Reading:
         yield from user_turns(place, dialogue, _acts)
 
 
+def act_of(act: dict[str, Any]) -> Act:
+    """One of ConvLab's acts as one of ours."""
+    intent = "-".join(filter(None, (act["domain"], act["intent"])))
+    if "value" not in act:
+        return valueless(intent, act["intent"], act["slot"])
+    return Act(intent, act["slot"], act["value"], None, act.get("start"), act.get("end"))
+
+
 def _acts(turn: dict[str, Any], notes: Notes) -> Iterator[Act]:
-    for act in (act for kind in turn["dialogue_acts"].values() for act in kind):
-        intent = "-".join(filter(None, (act["domain"], act["intent"])))
-        if "value" in act:
-            found = Act(intent, act["slot"], act["value"], None, act.get("start"), act.get("end"))
-            yield spanned(found, turn["utterance"], notes)
-        else:
-            yield valueless(intent, act["intent"], act["slot"])
+    return (spanned(act_of(act), turn["utterance"], notes) for kind in turn["dialogue_acts"].values() for act in kind)

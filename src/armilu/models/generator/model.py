@@ -25,8 +25,8 @@ class Generator:
     def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
         """One prediction for each input, in order."""
         # The grammar's options are many small objects with no cycles. Collecting would only rescan all of torch's.
-        collecting = gc.isenabled()
-        gc.disable()
+        if collecting := gc.isenabled():  # Otherwise it is another thread's, or the user's, to turn on again.
+            gc.disable()
         try:
             return in_batches(self._search, inputs, self.engine.batch_tokens)
         finally:

@@ -13,6 +13,7 @@ import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
 from armilu.errors import ModelError
+from armilu.files import write_json
 from armilu.models.loading import ONNX_WEIGHTS, TOKENIZER
 from armilu.models.networks import Network, load_network
 from armilu.models.settings import Settings
@@ -45,6 +46,7 @@ def export(source: Path, out: Path) -> None:
         onnx.save(graph, fp32 := Path(scratch, "fp32.onnx"))
         quantize_dynamic(fp32, out / ONNX_WEIGHTS, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
     shutil.copyfile(source / TOKENIZER, out / TOKENIZER)
+    write_json(out / "config.json", {"model_type": "armilu"})  # For `armilu.hf`.
     settings.save(out)
 
 

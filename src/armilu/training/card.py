@@ -8,18 +8,12 @@ from armilu.errors import ModelError
 from armilu.files import read_json, write_json
 from armilu.hub.cards import fill
 from armilu.models.settings import Settings
-from armilu.notation.text import MAX_TURN_CHARACTERS
+from armilu.notation.turn import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
+from armilu.scoring.report import HEADLINES
 from armilu.version import __version__
 
 RECORD = "training.json"
-
-_HEADLINES = {
-    "intent_f1": "Intent F1",
-    "slot_f1": "(Slot, value) F1",
-    "intent_slot_f1": "Intent(slot, value) F1",
-    "turn_accuracy": "Turn accuracy",
-}
 
 
 @dataclass(frozen=True)
@@ -58,7 +52,7 @@ def write_card(folder: Path, record: Record, settings: Settings, name: str) -> N
         "task": {"type": task, "name": "Dialogue act parsing"},
         "dataset": {"name": record.data, "type": "armilu", "args": {"scored_on": record.validated_on}},
         "metrics": [
-            {"type": key, "name": title, "value": round(record.scores[key], 4)} for key, title in _HEADLINES.items()
+            {"type": key, "name": title, "value": round(record.scores[key], 4)} for key, title in HEADLINES.items()
         ],
     }
     header = {
@@ -67,5 +61,5 @@ def write_card(folder: Path, record: Record, settings: Settings, name: str) -> N
         **({"base_model": record.recipe["base"]} if record.base_on_hub else {}),
         "model-index": [{"name": name, "results": [result]}],
     }
-    values = {"run": record, "settings": settings, "headlines": _HEADLINES, "max_characters": MAX_TURN_CHARACTERS}
+    values = {"run": record, "settings": settings, "headlines": HEADLINES, "max_characters": MAX_TURN_CHARACTERS}
     (folder / "README.md").write_text(fill("model_card.md", header, name=name, **values), encoding="utf-8")

@@ -1,0 +1,74 @@
+"""One self-contained HTML page that shows where a system fails."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from armilu.errors import DataError
+from armilu.evaluation.outputs import Output
+from armilu.files import require_writable, staged
+from armilu.notation import Meaning, Turn
+from armilu.notation.drawing import draw
+from armilu.notation.marking import marked
+from armilu.scoring import Scores, report
+from armilu.scoring.counts import right_turns
+from armilu.scoring.flatten import flatten
+from armilu.scoring.partitions import PARTITIONS, partitions_of
+
+#: A browser slows down with more than this many drawn turns.
+MAX_WRONG_TURNS = 5000
+
+_OPENING = b'<!doctype html>\n<html lang="en" data-generator="armilu">'
+_CONTEXT_SHOWN = 2
+
+
+def require_replaceable(path: Path) -> None:
+    """Refuse a path that cannot be written, or that holds anything but an earlier report."""
+    if path.exists() and not (path.is_file() and path.read_bytes().startswith(_OPENING)):
+        raise DataError(f"{path} already exists and is not one of ARMILU's reports; choose another name")
+    require_writable(path.parent)
+
+
+def write_page(path: Path, title: str, turns: Sequence[Turn], outputs: Sequence[Output], scores: Scores) -> None:
+    """Write the page. `scores` are those of `summarise`."""
+    require_replaceable(path)
+    loader = jinja2.PackageLoader("armilu.evaluation", ".")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    environment.globals |= {"draw": draw, "marked": marked, "percent": report.percent, "PARTITIONS": PARTITIONS}
+    wrong = list(_wrong_turns(turns, outputs))
+    page = environment.get_template("page.html").render(
+        title=title,
+        scores=scores,
+        tables=report.tables(scores),
+        remarks=report.remarks(scores),
+        headlines=report.HEADLINES,
+        wrong=wrong[:MAX_WRONG_TURNS],
+        wrong_count=len(wrong),
+        nonce=secrets.token_hex(16),
+    )
+    with staged(path) as draft:
+        draft.write_bytes(_OPENING + page.encode(errors="replace"))
+
+
+def _wrong_turns(turns: Sequence[Turn], outputs: Sequence[Output]) -> Iterator[dict[str, Any]]:
+    right = right_turns([output.graph for output in outputs], [turn.meaning for turn in turns])
+    for turn, output, correct, partitions in zip(turns, outputs, right, partitions_of(turns), strict=True):
+        if correct:
+            continue
+        guess = output.meaning(turn.text)
+        gold, found = (flatten(meaning)[2] for meaning in (turn.meaning, guess))
+        speakers = ("User" if (len(turn.context) - n) % 2 == 0 else "System" for n in range(len(turn.context)))
+        context = list(zip(speakers, turn.context, strict=True))
+        yield {
+            "turn": turn,
+            "older": context[:-_CONTEXT_SHOWN],
+            "latest": context[-_CONTEXT_SHOWN:],
+            "confidence": output.confidence,
+            "unread": output.graph if isinstance(output.graph, str) and guess == Meaning() else None,
+            "sides": [("Reference", turn.meaning, gold - found), ("Prediction", guess, found - gold)],
+            "partitions": sorted(partitions),
+            "intents": sorted({frame.intent for meaning in (turn.meaning, guess) for frame in meaning.walk()}),
+        }

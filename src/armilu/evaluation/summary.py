@@ -1,0 +1,32 @@
+"""Everything that is measured of one system on one split."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from armilu.evaluation.outputs import Output
+from armilu.notation import Turn
+from armilu.scoring import Scores, score
+from armilu.scoring.counts import right_turns
+from armilu.scoring.labels import by_label
+from armilu.scoring.partitions import by_partition
+from armilu.scoring.reliability import reliability
+
+if TYPE_CHECKING:
+    from armilu.models.parser import Parser
+
+
+def summarise(turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
+    """The metric's scores, then those by partition and by label, the confusions, and any calibration."""
+    graphs, references = [output.graph for output in outputs], [turn.meaning for turn in turns]
+    right = right_turns(graphs, references)
+    summary = score(graphs, references) | {"partitions": by_partition(turns, right)}
+    meanings = [output.meaning(turn.text) for output, turn in zip(outputs, turns, strict=True)]
+    for level in ("intent", "slot"):
+        summary[f"by_{level}"], summary[f"{level}_confusions"] = by_label(meanings, references, level).values()
+    confidences = [output.confidence for output in outputs if output.confidence is not None]
+    return summary | ({"calibration": reliability(confidences, right)} if len(confidences) == len(turns) else {})
+
+
+def inexpressible(parser: "Parser", turns: Sequence[Turn]) -> float:
+    """The share of references that no output of this model could match."""
+    return 1 - score(map(parser.express, turns), [turn.meaning for turn in turns])["turn_accuracy"]

@@ -1,0 +1,129 @@
+import json
+import random
+
+import pytest
+
+from armilu import Act, Meaning, dumps, loads
+from armilu.dataset.folder import open_dataset
+from armilu.notation import Turn
+from armilu.scoring.counts import count_turns
+from armilu.scoring.labels import by_label
+from armilu.scoring.paired import paired
+from armilu.scoring.partitions import by_partition, partitions_of
+
+RIGHT, WRONG = "(b / Bye)", "(a / and)"
+
+
+def write_predictions(path, turns, change=lambda turn: dumps(turn.meaning)):
+    path.write_text("".join(json.dumps({"id": turn.id, "penman": change(turn)}) + "\n" for turn in turns))
+    return path
+
+
+def test_the_rule_of_each_partition():
+    cases = [
+        ("I do n't care", '(h / Hotel :Area "dontcare")', {"negation", "implicit"}),
+        ("I don\u2019t, notably", '(h / Hotel :Area "north" :Wifi "no")', {"negation", "multi_label"}),
+        ("Another note", "(h / Hotel)", {"implicit"}),
+        ("Thanks", "(t / Thank)", set()),
+        ("Thanks, yes", '(a / and :op1 (t / Thank) :op2 (h / Hotel :Wifi "yes"))', {"implicit", "multi_label"}),
+        ("Where?", '(h / Hotel :Addr "?" :Addr "?")', {"question"}),
+        ("Well", "(a / and)", set()),
+    ]
+    turns = [Turn(text, loads(graph)) for text, graph, _ in cases]
+    assert partitions_of(turns) == [expected for _, _, expected in cases]
+    sides = by_partition(turns, [True, False, *[True] * 5])["negation"]
+    assert [(side["turns"], side["turn_accuracy"]) for side in sides.values()] == [(2, 0.5), (5, 1)]
+    assert by_partition(turns[:1], [True])["question"]["in"] == {"turns": 0, "turn_accuracy": None, "interval": None}
+
+
+def test_labels_are_scored_and_confused_under_their_own_names():
+    guesses = [loads('(t / Taxi :From "Ely" :Day "monday")'), loads('(t / Train :To "Ely")')]
+    references = [loads('(t / Train :To "ely")')] * 2
+    slots, intents = (by_label(guesses, references, level) for level in ("slot", "intent"))
+    assert slots["scores"]["To"] == {"f1": pytest.approx(2 / 3), "precision": 1, "recall": 0.5, "support": 2}
+    assert [tuple(row.values()) for row in slots["confusions"]] == [("To", "From", 1), (None, "Day", 1)]
+    assert intents["confusions"] == [{"reference": "Train", "prediction": "Taxi", "count": 1}]
+
+
+def lead(first, second, dialogues):
+    tables = (count_turns([RIGHT if ok else WRONG for ok in side], [RIGHT] * len(side)) for side in (first, second))
+    return paired(*tables, dialogues)["turn_accuracy"]
+
+
+def test_the_paired_test_matches_scipys():
+    from scipy.stats import binomtest, bootstrap
+
+    chance = random.Random(0)
+    first, second = ([chance.random() < share for _ in range(300)] for share in (0.7, 0.76))
+    gaps, found = [b - a for a, b in zip(first, second, strict=True)], lead(first, second, range(300))
+    assert found["p"] == pytest.approx(binomtest(gaps.count(1), 300 - gaps.count(0)).pvalue, abs=0.015)
+    expected = bootstrap([gaps], lambda some, axis: some.mean(axis), method="percentile", rng=0).confidence_interval
+    assert found["interval"] == pytest.approx(list(expected), abs=0.005)
+
+
+def test_a_lead_in_one_dialogue_proves_nothing():
+    first, second = [False] * 30 + [True] * 30, [True] * 60
+    assert lead(first, second, range(60))["p"] < 0.001
+    assert lead(first, second, [n // 30 for n in range(60)])["p"] == 1
+
+
+def test_a_system_does_not_differ_from_itself(cli, data):
+    scores = json.loads(cli("compare", "starter", "starter", "--data", data, "--json").out)
+    assert (scores["turn_accuracy"]["p"], scores["slot_f1"]["interval"], scores["dialogues"]) == (1, [0, 0], 3)
+
+
+def test_a_model_is_compared_with_a_file(cli, trained, data, tmp_path):
+    empty = write_predictions(tmp_path / "empty.jsonl", open_dataset(data).turns("train"), lambda _: WRONG)
+    rows = cli("compare", empty, trained("bert-tagger"), "--data", data, "--split", "train").out.splitlines()
+    assert rows[4].split() == [
+        "Turn",
+        "accuracy",
+        "0.0",
+        "100.0",
+        "+100.0",
+        "(+100.0",
+        "to",
+        "+100.0)",
+        "0.0001",
+        "yes",
+    ]
+
+
+def test_evaluate_prints_partitions_and_labels(cli, data, tmp_path):
+    turns = open_dataset(data).turns("test")
+    path = write_predictions(tmp_path / "p.jsonl", turns, lambda t: "(broken" if "?" in t.text else dumps(t.meaning))
+    scores = json.loads(cli("evaluate", "--predictions", path, "--data", data, "--json").out)
+    assert (scores["turn_accuracy"], scores["malformed"], scores["by_slot"]["Addr"]["recall"]) == (2 / 3, 3, 0)
+    lines = [" ".join(line.split()) for line in cli("evaluate", "--predictions", path, "--data", data).out.splitlines()]
+    assert {"Question 3 0.0 (0.0 to 56.1) 6 100.0 (61.0 to 100.0)", "general-thank 100.0 100.0 100.0 3"} <= set(lines)
+
+
+@pytest.mark.parametrize(
+    ("kept", "cause"), [(slice(1, None), "line 1: id"), (slice(5), "5 predictions, but the split has 9")]
+)
+def test_predictions_of_other_turns_are_refused(cli, data, tmp_path, kept, cause):
+    path = write_predictions(tmp_path / "p.jsonl", open_dataset(data).turns("test")[kept])
+    assert cause in cli("evaluate", "--predictions", path, "--data", data).refusal
+
+
+AREA = {"intent": "inform", "domain": "hotel", "slot": "area", "value": "north"}
+PHONE = {"intent": "request", "domain": "hotel", "slot": "phone"}
+THANK = {"intent": "thank", "domain": "", "slot": ""}
+BY_KIND = {"categorical": [], "non-categorical": [AREA], "binary": [PHONE, THANK]}
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"predict": [["hotel-inform", "area", "north"], ["hotel-request", "phone", "?"], ["thank", "none", "none"]]},
+        {"predict": BY_KIND, "golden": {}},
+        {"utterance": "North, thanks. Phone?", "predictions": {"dialogue_acts": BY_KIND}},
+        {"predictions": {"dialogue_acts": [AREA, PHONE | {"value": ""}, THANK | {"value": ""}]}},
+    ],
+)
+def test_each_of_convlabs_outputs_is_scored(cli, tmp_path, row):
+    acts = [Act("hotel-inform", "area", "north"), Act("hotel-request", "phone", "?"), Act("thank")]
+    (tmp_path / "output.json").write_text(json.dumps([row], indent=2))
+    references = write_predictions(tmp_path / "gold.jsonl", [Turn("", Meaning.from_acts(acts))])
+    printed = cli("score", "--predictions", tmp_path / "output.json", "--references", references, "--json").out
+    assert json.loads(printed)["turn_accuracy"] == 1

@@ -1,0 +1,107 @@
+import io
+import json
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+
+import pytest
+from test_parser import GRAPH, HOTEL
+
+import armilu
+from armilu.cli import main
+
+
+def test_a_file_keeps_its_fields_and_order(cli, tmp_path):
+    rows = [{"id": 7, "text": HOTEL}, {"text": "For 3 people.", "context": ["A table, please.", "For how many?"]}]
+    (path := tmp_path / "turns.jsonl").write_text("\ufeff" + "\r\n\r\n".join(map(json.dumps, rows)))
+    lines = [json.loads(line) for line in cli("parse", "--input", path).out.splitlines()]
+    assert list(lines[0]) == ["id", "text", "penman", "confidence", "acts"]
+    assert lines[0]["penman"] == GRAPH
+    assert lines[1] == armilu.load().parse(**rows[1]).to_dict()
+
+
+def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    (path := tmp_path / "turns.jsonl").write_text(
+        "".join(json.dumps({"text": "hi " * n}) + "\n" for n in range(10, 0, -1))
+    )
+    parse, printed_before = armilu.Parser.parse, []
+
+    def watched(self, *arguments):
+        printed_before.append(sys.stdout.getvalue().count("\n"))
+        return parse(self, *arguments)
+
+    monkeypatch.setattr("armilu.models.parser.CHUNK", 4)
+    monkeypatch.setattr(armilu.Parser, "parse", watched)
+    with redirect_stdout(io.StringIO()) as out, redirect_stderr(Terminal()) as err:
+        assert main(["parse", "--input", str(path)]) == 0
+    assert printed_before == [0, 4, 8]
+    assert [json.loads(line)["text"].count("hi") for line in out.getvalue().splitlines()] == list(range(10, 0, -1))
+    assert "10/10" in err.getvalue()
+
+
+def texts(printed):
+    return [json.loads(line)["text"] for line in printed.splitlines()]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "line", "cause"),
+    [
+        ("jsonl", b"{", "not JSON"),
+        ("jsonl", b"[" * 100_000, "recursion"),
+        ("jsonl", b"[]", "JSON object"),
+        ("jsonl", b"{}", "no `text`"),
+        ("jsonl", b'{"text": 3}', "string"),
+        ("jsonl", b'{"text": "caf\xe9"}', "UTF-8"),
+        ("txt", b"x" * 20_001, "the limit is 20,000"),
+        ("txt", b"x" * 9_000_000, "4,000,000 characters"),
+        ("csv", b'"never closed,1', "missing quote"),
+        ("csv", b"yes, please,1", "more cells"),
+        ("csv", b"caf\xe9,1", "UTF-8"),
+    ],
+    ids=range(11),
+)
+def test_a_bad_line_is_named_and_the_others_are_parsed(cli, tmp_path, suffix, line, cause):
+    header, good = {"jsonl": (b"", b'{"text": "%d"}'), "txt": (b"", b"%d"), "csv": (b"text,id", b"%d,1")}[suffix]
+    (path := tmp_path / f"turns.{suffix}").write_bytes(b"\n".join([header, good % 1, line, good % 2, good % 3]))
+    done = cli("parse", "--input", path)
+    assert f"{path}, line 3" in done.refusal and cause in done.refusal
+    assert texts(done.out) == ["1", "2", "3"] and "3 of 4 turns were parsed" in done.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("turns.txt", "\ufeffYes, please\r\n\r\nThanks"),
+        ("turns", "Yes, please\rThanks\r"),
+        ("turns.txt", '{"text": "Yes, please"}\n{"text": "Thanks"}\n'),
+        ("turns.csv", "Text\nYes, please\nThanks\n"),
+        ("turns.csv", 'Logged turns\n\nId;TEXT\n1;"Yes, please"\n;\n2;Thanks\n'),
+        ("turns.tsv", "text\tcontext\nYes, please\t\nThanks\tA taxi | Booked\n"),
+    ],
+)
+def test_each_layout_gives_the_same_turns(cli, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content.encode())
+    assert texts(cli("parse", "--input", tmp_path / name).out) == ["Yes, please", "Thanks"]
+
+
+def test_a_sheets_context_and_other_columns_are_kept(cli, tmp_path):
+    (path := tmp_path / "turns.csv").write_text('Call ID,Text,Context\n007,For 3,"A table\nFor how many?"\n')
+    expected = armilu.load().parse("For 3", ["A table", "For how many?"]).to_dict()
+    assert json.loads(cli("parse", "--input", path).out) == {"Call ID": "007"} | expected
+
+
+def test_utf_16_is_refused_once(cli, tmp_path):
+    (path := tmp_path / "turns.txt").write_text("one\ntwo\n", encoding="utf-16")
+    assert "save the file as UTF-8" in cli("parse", "--input", path).refusal
+
+
+@pytest.mark.parametrize(
+    ("options", "content"), [([], b"hi\n"), ([], b'{"text": "hi"}'), (["--format=csv"], b"text\nhi")]
+)
+def test_standard_input(options, content):
+    command = [sys.executable, "-m", "armilu", "parse", "--input", "-", *options]
+    assert texts(subprocess.run(command, input=content, capture_output=True, check=True).stdout) == ["hi"]
