@@ -162,7 +162,7 @@ def graphs(folder, graph):
     ids=range(7),
 )
 def test_what_is_past_a_limit_is_refused_in_little_memory(tmp_path, command, cause):
-    capped = "import resource; resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29)); import armilu.__main__ as m; exit(m.main())"
+    capped = "import resource as r, armilu.cli; r.setrlimit(r.RLIMIT_DATA, (2**29, 2**29)); exit(armilu.cli.main())"
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
     arguments = [sys.executable, "-c", capped, *map(str, command(tmp_path))]
     done = subprocess.run(arguments, capture_output=True, text=True, env=environment, check=False)

@@ -106,7 +106,8 @@ def test_the_demo_shows_spans_graph_and_confidence(page):
 
 def test_the_space_runs_from_its_own_files(cli, hub, page, tmp_path):
     assert cli("demo", "--push-to-hub", "me/demo").status == 0
-    assert (space := hub.repos["space", "me/demo"]).private
+    space = hub.repos["space", "me/demo"]
+    assert space.private
     for name, content in space.files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)

@@ -32,7 +32,7 @@ def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub,
     again = reproduce("--also", f"BERTNLU={tmp_path / 'output.json'}", "--push-to-hub", "me/study")
     assert [line for line in again.err.splitlines() if line.startswith("Training")] == ["Training generator."]
     assert again.out == (out / "results.md").read_text()
-    assert {line for line in first.out.splitlines()} <= set(again.out.splitlines())
+    assert set(first.out.splitlines()) <= set(again.out.splitlines())
     assert "| BERTNLU | 28.6 | 25.0 | 25.0 | 33.3 (12.1 to 64.6) |" in again.out
     assert again.out.index("cannot be compared") < again.out.index("The paper: ARMILU mT5 | 96.2")
     assert {path.stem for path in (out / "reports").iterdir()} == {*SYSTEMS, "BERTNLU"}

@@ -13,7 +13,7 @@ from armilu.dataset.folder import open_dataset
 from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
 from armilu.models.settings import Settings
-from armilu.models.tagger.outputs import Outputs
+from armilu.models.tagger.decoding import Decoder
 from armilu.models.tagger.search import best_path, log_total
 from armilu.models.tagger.torch_engine import features
 
@@ -21,7 +21,8 @@ from armilu.models.tagger.torch_engine import features
 def decode(text, graphs, chosen, threshold=0.5, **settings):
     """Decode made-up logits. `chosen` maps (word, or None for the turn, and output name) to a logit."""
     ontology = Ontology.of(locate(loads(graph), text) for graph in graphs)
-    outputs = Outputs(Settings("tagger", 0, 100, False, threshold, ontology=ontology, **settings))
+    decoder = Decoder(Settings("tagger", 0, 100, False, threshold, ontology=ontology, **settings))
+    outputs = decoder.outputs
     (source,) = armilu.load().writer.write(text)
     logits = np.full((len(source.ids), len(outputs.names)), -20, np.float32)
     positions = {text[slice(*span)]: at for span, at in zip(source.turn.spans, source.word_positions(), strict=True)}
@@ -29,7 +30,7 @@ def decode(text, graphs, chosen, threshold=0.5, **settings):
     logits[later_pieces] = 20
     for (word, name), logit in chosen.items():
         logits[positions.get(word, source.summary), outputs.names.index(name)] = logit
-    return outputs.decode(source, logits)
+    return decoder.decode(source, logits)
 
 
 def test_intents_that_were_never_seen_together_combine():
@@ -67,10 +68,19 @@ def test_words_have_several_tags_only_if_they_did_in_training(overlaps, slots):
         ({(None, "Taxi"): -1, ("new", "B-Taxi+To"): 3}, {}, ["Taxi"]),
         ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {}, []),
         ({(None, "Bye"): -9}, {"one_intent": True}, ["Bye"]),
+        ({(None, "Taxi"): 2, (None, "Bye"): 2}, {"whole_meaning": False}, ["Bye", "Taxi"]),
+        ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {"whole_meaning": False}, ["Taxi"]),
     ],
 )
 def test_an_intent_and_its_slots_are_weighed_together(chosen, settings, intents):
     assert [frame.intent for frame in decode("new york", TRIP, chosen, **settings).meaning.frames] == intents
+
+
+@pytest.mark.parametrize(("bus", "intents"), [(-2, ["Taxi"]), (2, ["Taxi"]), (9, ["Taxi", "Bus"])])
+def test_an_intent_falls_with_the_words_that_another_one_wins(bus, intents):
+    chosen = {("new", "B-Taxi+To"): 8, ("new", "B-Bus+To"): 4, (None, "Taxi"): 9, (None, "Bus"): bus}
+    meaning, _ = decode("new york", [*TRIP, '(b / Bus :To (t / To :op1 "new"))'], chosen, overlaps=False)
+    assert [frame.intent for frame in meaning.frames] == intents
 
 
 @given(st.integers(0, 10**6))
@@ -90,9 +100,10 @@ def test_the_search_and_the_total_agree_with_trying_every_way(seed):
     assert log_total(odds, True, np.logaddexp, np.logaddexp.reduce) == pytest.approx(sum(apart))
 
 
+@pytest.mark.parametrize("whole", [True, False])
 @pytest.mark.parametrize(("threshold", "frames", "confidence"), [(0.55, 1, 0.6), (0.65, 0, 0.4)])
-def test_the_threshold_decides(threshold, frames, confidence):
-    prediction = decode("bye", ["(b / Bye)"], {(None, "Bye"): np.log(0.6 / 0.4)}, threshold)
+def test_the_threshold_decides(threshold, frames, confidence, whole):
+    prediction = decode("bye", ["(b / Bye)"], {(None, "Bye"): np.log(0.6 / 0.4)}, threshold, whole_meaning=whole)
     assert (len(prediction.meaning.frames), prediction.confidence) == (frames, pytest.approx(confidence))
 
 

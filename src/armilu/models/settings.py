@@ -30,6 +30,8 @@ class Settings:
     lowercase: bool
     #: A tagger gives each label whose probability is above this.
     threshold: float | None = None
+    #: Whether a tagger weighs an intent and its slots together, or each output alone.
+    whole_meaning: bool = True
     #: Whether a tagger may give one word several tags, and whether it gives each turn exactly one intent.
     overlaps: bool = True
     one_intent: bool = False

@@ -42,6 +42,7 @@ class Recipe:
     transcribe: float = _setting(0.0, "the share of turns that lose case and punctuation in each pass", most=1)
     compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
     joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
+    whole_meaning: bool = _setting(True, "make a tagger weigh an intent and its slots together, not each label alone")
     one_intent: bool = _setting(False, "make a tagger give every turn exactly one intent")
     seed: int = _setting(0, "seeds new weights, dropout and the order of batches", most=2**32 - 1)
 
@@ -55,8 +56,8 @@ class Recipe:
             least, most = rule.get("least", 0), rule.get("most", math.inf)
             if kind in (int, float) and not least <= value <= most:
                 raise DataError(f"{setting.name} must be from {least} to {most}, not {value}")
-        if self.one_intent and (self.compose or self.kind != "tagger"):
-            raise DataError("one_intent is for a tagger, and does not go with compose")
+        if self.one_intent and (self.compose or self.kind != "tagger" or not self.whole_meaning):
+            raise DataError("one_intent is for a tagger with whole_meaning, and does not go with compose")
         if not self.base:
             raise DataError("the recipe names no base model; give --base")
 

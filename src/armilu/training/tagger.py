@@ -35,7 +35,11 @@ class TaggerLearner(Learner):
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__(recipe, turns)
         self.settings = replace(
-            self.settings, ontology=_ontology(self.turns), threshold=THRESHOLDS[0], one_intent=recipe.one_intent
+            self.settings,
+            ontology=_ontology(self.turns, recipe.whole_meaning),
+            threshold=THRESHOLDS[0],
+            whole_meaning=recipe.whole_meaning,
+            one_intent=recipe.one_intent,
         )
         self.outputs = Outputs(self.settings)
         self.examples = [self.example(source, gold) for source, gold in self.labelled]
@@ -67,8 +71,7 @@ class TaggerLearner(Learner):
         )
         labels = logits[range(len(batch)), [source.summary for source in sources], split:]
         # The loss is the log of the weight of all outputs, less the logits of the right ones.
-        ways = log_total(words.unbind(1) if split else (), self.settings.overlaps, torch.logaddexp, torch.logsumexp)
-        spread = (ways + functional.softplus(labels).sum(-1)).sum()
+        spread = (self._log_ways(words) + functional.softplus(labels).sum(-1)).sum()
         right = []
         for row, (source, targets) in enumerate(batch):
             places = source.word_positions()
@@ -76,6 +79,14 @@ class TaggerLearner(Learner):
             right += [(row, source.summary, output) for output in targets.labels]
         cells = torch.tensor(right, dtype=torch.long, device=logits.device).view(-1, 3)
         return (spread - logits[*cells.T].sum()) / len(batch)
+
+    def _log_ways(self, words: Tensor) -> Tensor | float:
+        """For each turn, the log of the weight of all ways to tag it."""
+        if not self.outputs.tag_count:
+            return 0.0
+        if self.settings.whole_meaning:
+            return log_total(words.unbind(1), self.settings.overlaps, torch.logaddexp, torch.logsumexp)
+        return functional.pad(words.unflatten(-1, (-1, 2)), (1, 0)).logsumexp(-1).sum((1, 2))
 
     def variants(self, dtype: torch.dtype) -> Iterator[Parser]:
         """A parser for each threshold. They share their logits."""
@@ -106,10 +117,10 @@ class TaggerLearner(Learner):
         self.network.classifier.bias.copy_(((counts + 1) / (chances + 2)).logit())
 
 
-def _ontology(turns: Sequence[Turn]) -> Ontology:
-    """The labels of some turns. Where an intent has slots in some and none in others, having none is a label too."""
+def _ontology(turns: Sequence[Turn], bare: bool) -> Ontology:
+    """The labels of some turns. With `bare`, having no slots is a label too, for an intent that has some elsewhere."""
     ontology = Ontology.of(Meaning.from_acts(turn.meaning.acts()) for turn in turns)
     for frame in (frame for turn in turns for frame in turn.meaning.frames):
-        if not frame.slots and ontology.slots[frame.intent]:
+        if bare and not frame.slots and ontology.slots[frame.intent]:
             ontology.slots[frame.intent].setdefault(NO_SLOT.name, SlotValues(constants=[str(NO_SLOT.value)]))
     return ontology

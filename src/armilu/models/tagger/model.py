@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 from armilu.models.inputs import Input
 from armilu.models.model import Prediction
 from armilu.models.settings import Settings
-from armilu.models.tagger.outputs import Logits, Outputs
+from armilu.models.tagger.decoding import Decoder
+from armilu.models.tagger.outputs import Logits
 from armilu.notation import Meaning
 
 #: Gives each input's logits, a row for each token.
@@ -16,13 +17,14 @@ class Tagger:
     """Tags the words of a turn and labels the whole of it."""
 
     def __init__(self, settings: Settings, engine: Engine) -> None:
-        self.outputs, self.engine = Outputs(settings), engine
+        self.decoder, self.engine = Decoder(settings), engine
 
     def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
         """One prediction for each input, in order."""
         pairs = zip(inputs, self.engine(inputs), strict=True)
-        return [self.outputs.decode(source, logits) for source, logits in pairs]
+        return [self.decoder.decode(source, logits) for source, logits in pairs]
 
     def express(self, source: Input, meaning: Meaning) -> Meaning:
         """What is left of a meaning after it has been written as this tagger's outputs."""
-        return self.outputs.meaning(source, self.outputs.targets(source, meaning))
+        outputs = self.decoder.outputs
+        return outputs.meaning(source, outputs.targets(source, meaning))
