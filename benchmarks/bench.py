@@ -1,7 +1,9 @@
 """The data and models that the suites share. Each is made once, in the work folder."""
 
+import contextlib
 import json
 import random
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -65,6 +67,11 @@ class Bench:
         return self.trained("generator", "generator", "--base", SMALL_T5)
 
     @property
+    def penman(self) -> Path:
+        """The peers' model: t5-small after one epoch of `Seq2SeqTrainer` on Penman text."""
+        return self.made("penman", lambda out: apart(_train_penman, self, out))
+
+    @property
     def tagger(self) -> Path:
         """The `tagger` recipe on mBERT, for one epoch."""
         return self.trained("tagger", "tagger", "--epochs", 1)
@@ -78,6 +85,15 @@ def _write_lines(bench: Bench, out: Path, count: int | None) -> None:
     turns = bench.turns("test")
     rows = (turns[n % len(turns)] for n in range(bench.scaled(count or len(turns))))
     out.write_text("".join(json.dumps({"text": turn.text, "context": turn.context}) + "\n" for turn in rows))
+
+
+def _train_penman(bench: Bench, out: Path) -> None:
+    from armilu.training.recipe import load_recipe
+    from benchmarks.peers.seq2seq_trainer import train
+
+    recipe = load_recipe("generator", base=SMALL_T5, epochs=1, learning_rate=1e-3)
+    with contextlib.redirect_stdout(sys.stderr):
+        train(recipe, bench.turns("train"), out, bench.device, lambda _: None).save_model(str(out))
 
 
 def _convert(folder: Path, out: Path) -> None:

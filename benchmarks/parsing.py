@@ -10,7 +10,6 @@ import armilu
 from benchmarks import full_size
 from benchmarks.bench import Bench
 from benchmarks.measure import ARMILU, apart, run, table
-from benchmarks.race import penman_model
 from benchmarks.systems import Ours, Peer
 
 _HEADER = [
@@ -68,7 +67,7 @@ def _compare(title: str, bench: Bench, batched: int, alone: int, *entries: Ours 
 
 def generator(bench: Bench) -> None:
     """The generator on t5-small, beside CTranslate2 and amrlib."""
-    ours, penman = Ours("ARMILU", bench.generator), penman_model(bench)
+    ours, penman = Ours("ARMILU", bench.generator), bench.penman
     compact = (bench.converted(bench.generator), bench.generator)
     peers = [
         Peer("CTranslate2 int8, Penman", "generators.ctranslate2_penman", (bench.converted(penman),)),

@@ -67,10 +67,10 @@ def _penman_accuracy(bench: Bench, folder: Path) -> float:
     return score(graphs, [turn.meaning for turn in validation])["turn_accuracy"]
 
 
-def _theirs(bench: Bench, out: Path) -> list[float]:
+def _theirs(bench: Bench) -> list[float]:
     from benchmarks.peers.seq2seq_trainer import train
 
-    training, draft = bench.turns("train"), out.with_name("penman-draft")
+    training, draft = bench.turns("train"), bench.work / "penman-draft"
 
     def accuracy(trainer: Any) -> float:
         trainer.save_model(str(draft))
@@ -81,19 +81,12 @@ def _theirs(bench: Bench, out: Path) -> list[float]:
     recipe = load_recipe("generator", base=SMALL_T5)
     with contextlib.redirect_stdout(sys.stderr), contextlib.suppress(_ReachedError):
         train(recipe, training, draft, bench.device, lambda trainer: watch.step(lambda: accuracy(trainer)))
-    if not out.exists():
-        draft.rename(out)
     return watch.last
-
-
-def penman_model(bench: Bench) -> Path:
-    """t5-small, trained on Penman text until it reached the goal."""
-    return bench.made("penman", lambda out: apart(_theirs, bench, out))
 
 
 def race(bench: Bench) -> None:
     """Training time to 70% validation turn accuracy, beside Seq2SeqTrainer."""
-    ours, theirs = apart(_ours, bench), apart(_theirs, bench, bench.work / "penman")
+    ours, theirs = apart(_ours, bench), apart(_theirs, bench)
     lead = theirs[1] / ours[1] if min(ours[2], theirs[2]) >= GOAL else "70% not reached"
     rows = [("ARMILU `generator`", *ours, None), ("`Seq2SeqTrainer`, Penman", *theirs, lead)]
     table("Training t5-small to 70%", ["System", "Steps", "Seconds", "Turn accuracy", "Lead"], rows)

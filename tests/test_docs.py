@@ -5,16 +5,24 @@ from pathlib import Path
 
 import pytest
 
+from armilu.models.loading import STARTER
+
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/notation.md", "docs/parsing.md", "src/armilu/starter/README.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/notation.md", "docs/parsing.md", "docs/ecosystem.md"])
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
     for example in examples:
         exec(example, {})
+
+
+def test_the_starter_cards_snippets_run(monkeypatch):
+    monkeypatch.chdir(STARTER)
+    exec("".join(re.findall(r"```python\n(.*?)```", Path("README.md").read_text(), re.S)), names := {})
+    assert names["pipeline"]("I need a cheap hotel")["penman"] == names["parse"].penman
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

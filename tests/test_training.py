@@ -181,7 +181,17 @@ def test_a_nan_loss_stops_the_run_and_pushes_nothing(train, hub, tmp_path, monke
 
 @pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
 def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base):
-    options = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", tmp_path / "out"]
+    options = [
+        "--recipe",
+        recipe,
+        "--base",
+        bases / base,
+        "--data",
+        data,
+        "--out",
+        tmp_path / "out",
+        "--precision=fp32",
+    ]
     done = launch(
         ROOT / "tests" / "watched_train.py", tmp_path, *options, "--epochs", 1, "--min-steps", 0, "--batch-size", 8
     )
@@ -193,7 +203,7 @@ def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base)
     assert first["validated"] + second["validated"] == [turn.text for turn in open_dataset(data).turns("validation")]
     record = json.loads((tmp_path / "out" / "training.json").read_text())
     assert (record["processes"], record["steps"], record["scores"]["turns"]) == (2, 4, 9)
-    alone = cli("evaluate", "--model", tmp_path / "out", "--data", data, "--split", "validation", "--json")
+    alone = cli("evaluate", "--model", tmp_path / "out", "--data", data, "--split=validation", "--json", options[-1])
     assert record["scores"].items() <= json.loads(alone.out).items()
 
 

@@ -11,10 +11,10 @@ from armilu.training.recipe import Recipe
 from benchmarks.peers.penman_text import MAX_INPUT, source_text, target_text
 
 
-def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_step: Callable[[Any], None]) -> None:
+def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_step: Callable[[Any], None]) -> Any:
     """Train with our recipe's batch size, rate, schedule and dropout, in bf16, grouped by length.
 
-    `after_step` is given the trainer after each step.
+    `after_step` is given the trainer after each step. The trainer is returned.
     """
     tokenizer = transformers.AutoTokenizer.from_pretrained(recipe.base, truncation_side="left")
     model = transformers.AutoModelForSeq2SeqLM.from_pretrained(recipe.base, dropout_rate=recipe.dropout)
@@ -54,3 +54,4 @@ def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_s
         model, arguments, collator, train_dataset=rows, processing_class=tokenizer, callbacks=[Watcher()]
     )
     trainer.train()
+    return trainer

@@ -1,8 +1,8 @@
 """ARMILU parses a dialogue turn into a Penman graph of intents, slots and values.
 
 >>> import armilu
->>> armilu.load().parse("I need a cheap hotel").penman
-'(h / Hotel-Inform :Price (p / Price :op1 "cheap"))'
+>>> armilu.load().parse("I need a cheap restaurant").penman
+'(r / Restaurant-Inform :Price (p / Price :op1 "cheap"))'
 """
 
 from importlib import import_module

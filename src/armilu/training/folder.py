@@ -1,7 +1,7 @@
 """The folder of a training run: which run it belongs to, and how far that has come."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from armilu.training.recipe import Recipe
 FORMAT_VERSION = 1
 LOGS = "logs"
 
+_LOCK = ".armilu-lock"
 _RUN = "run.json"
 _STATE = "resume.safetensors"
 
@@ -65,11 +66,13 @@ class RunFolder:
 
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.path / ".armilu-lock").acquire(blocking=False)
+            lock = FileLock(self.path / _LOCK).acquire(blocking=False)
         except Timeout:
             raise DataError(f"{self.path}: another process is training there") from None
         with lock:
             yield
+            with suppress(OSError):  # Windows removes the file itself, once it is closed.
+                (self.path / _LOCK).unlink()
 
     def _identity(self) -> dict[str, Any]:
         return public_settings(self.recipe) | {"data": self.dataset.digest, "processes": self.processes}
