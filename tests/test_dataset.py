@@ -36,6 +36,19 @@ def test_the_built_folder_and_the_script_give_the_same_rows(data, source, config
         assert built[split].to_list() == scripted[split].to_list()
 
 
+def test_every_config_keeps_turns_with_no_acts(cli, tmp_path):
+    source = write_log(
+        tmp_path / "source", turn("bye", ("Bye", "none", "none")), turn("-"), turn("well"), turn("-"), {"text": "hm"}
+    )
+    assert cli("build", "--source", source, "--out", tmp_path / "out").status == 0
+    for config in COLUMNS:
+        assert list(datasets.load_dataset(str(tmp_path / "out"), config, split="train")["text"]) == [
+            "bye",
+            "well",
+            "hm",
+        ]
+
+
 def test_graph_and_bio_agree(data):
     assert_graph_and_bio_agree(data)
 

@@ -29,6 +29,12 @@ def test_a_link_points_at_the_earlier_turns_variable():
     assert Dialogue.linked([loads(TABLE[5]), TUESDAY]).turns == (loads(TABLE[5]), TUESDAY)
 
 
+def test_a_link_prefers_words_of_its_own_slot():
+    first = loads('(h / Hotel :People (p / People :op1 "2") :Stay (s / Stay :op1 "2"))')
+    second = loads('(t / Train :People (p / People :op1 "us" :ref "2"))')
+    assert dumps(Dialogue.linked([first, second])).endswith(":ref p)))")
+
+
 def test_a_turn_and_a_dialogue_are_not_taken_for_each_other():
     for read, graph in ((loads, dumps(Dialogue((TUESDAY,)))), (loads_dialogue, dumps(TUESDAY))):
         with pytest.raises(GraphError, match="dialogue"):
@@ -55,21 +61,21 @@ def test_a_generator_learns_to_resolve_words_from_four_turns_back(cli, bases, tm
     ]
     (tmp_path / "train.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     cli("build", "--source", tmp_path / "train.jsonl", "--out", tmp_path / "data")
-    options = [
-        "--base",
-        bases / "t5",
-        "--learning-rate",
-        4e-3,
-        "--precision",
-        "fp32",
-        "--context-turns",
-        4,
-        "--swap",
-        0,
-    ]
+    options = ["--base", bases / "t5", "--learning-rate=4e-3", "--precision=fp32", "--context-turns=4", "--swap=0"]
     done = cli("train", "--recipe", "generator", "--data", tmp_path / "data", "--out", tmp_path / "out", *options)
     assert done.status == 0
     for day in DAYS:
         whole = armilu.load(tmp_path / "out").parse_dialogue(said(day))
         assert whole.turns[-1].acts[0][2:4] == ("same day", day)
         assert whole.penman.endswith(":ref d2)))")
+    cli(
+        "train",
+        "--recipe=armilu-mt5",
+        "--data",
+        tmp_path / "data",
+        "--out",
+        tmp_path / "paper",
+        *options[:2],
+        "--max-steps=1",
+    )
+    assert not armilu.load(tmp_path / "paper").settings.ontology.slots["Train-Inform"]["Day"].refers

@@ -61,6 +61,27 @@ def test_a_parser_maps_a_dataset_whose_first_batch_has_no_slots(folder):
     ]
 
 
+@pytest.mark.parametrize(
+    "form", [lambda rows: rows, datasets.Dataset.to_iterable_dataset, lambda rows: rows.with_format("torch")]
+)
+def test_a_map_replaces_and_removes_columns_in_any_kind_of_dataset(form):
+    rows = datasets.Dataset.from_dict({"text": ["Thank you!"], "context": [["It is booked."]], "acts": [3]})
+    (row,) = form(rows).map(armilu.load(), batched=True, remove_columns=["context"])
+    assert (set(row), row["acts"][0]["intent"]) == ({"text", "penman", "confidence", "acts"}, "general-thank")
+
+
+def test_a_data_frame_is_not_parsed_as_its_column_names():
+    frame = datasets.Dataset.from_dict({"text": ["Thank you!"]}).to_pandas()
+    for parse in (armilu.load().parse, transformers.pipeline("armilu")):
+        with pytest.raises(armilu.DataError, match="not DataFrame"):
+            parse(frame)
+        assert len(parse(frame["text"])) == 1
+
+
+def test_a_pipeline_keeps_the_context_that_it_was_made_with():
+    assert transformers.pipeline("armilu", context=["How many?"], dtype="float32")("3")["context"] == ["How many?"]
+
+
 def test_a_map_is_cached_until_the_model_changes(data, tmp_path):
     rows, folder = datasets.load_dataset(str(data), split="test"), shutil.copytree(STARTER, tmp_path / "model")
     first, again = (rows.map(armilu.load(folder), batched=True, num_proc=2) for _ in range(2))

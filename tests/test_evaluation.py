@@ -5,8 +5,10 @@ import pytest
 
 from armilu import Act, Meaning, dumps, loads
 from armilu.dataset.folder import open_dataset
+from armilu.evaluation import predictions
+from armilu.evaluation.outputs import Output
 from armilu.notation import Turn
-from armilu.scoring.counts import count_turns
+from armilu.scoring.counts import count_turns, right_turns
 from armilu.scoring.labels import by_label
 from armilu.scoring.paired import paired
 from armilu.scoring.partitions import by_partition, partitions_of
@@ -127,3 +129,27 @@ def test_each_of_convlabs_outputs_is_scored(cli, tmp_path, row):
     references = write_predictions(tmp_path / "gold.jsonl", [Turn("", Meaning.from_acts(acts))])
     printed = cli("score", "--predictions", tmp_path / "output.json", "--references", references, "--json").out
     assert json.loads(printed)["turn_accuracy"] == 1
+
+
+def test_convlabs_output_in_another_order_is_refused(cli, tmp_path):
+    turns = [Turn("", Meaning.from_acts([Act(intent)])) for intent in ("thank", "bye", "greet")]
+    references, path = write_predictions(tmp_path / "gold.jsonl", turns), tmp_path / "output.json"
+    for order, status in ((("thank", "bye", "other"), 0), (("bye", "thank", "greet"), 1)):
+        path.write_text(json.dumps([{"predict": [], "golden": [[intent, "none", "none"]]} for intent in order]))
+        done = cli("score", "--predictions", path, "--references", references)
+        assert (done.status, "sort both alike" in done.err) == (status, bool(status))
+
+
+def test_each_missed_label_is_one_confusion():
+    found = by_label(
+        [loads("(a / and :op1 (t / T) :op2 (u / U))")], [loads("(a / and :op1 (v / V) :op2 (w / W))")], "intent"
+    )
+    assert sum(row["count"] for row in found["confusions"]) == 2
+
+
+def test_malformed_predictions_keep_their_place_and_their_text(tmp_path):
+    graphs = ["(g / bye)", "", "(g / bye", "(g / bye))", "(g / bye)"]
+    turns = [Turn("Bye", loads("(g / bye)"), number=n) for n in range(5)]
+    predictions.write_predictions(tmp_path / "file.jsonl", turns, list(map(Output, graphs)))
+    assert [output.graph for output in predictions.read_predictions(tmp_path / "file.jsonl", turns)] == graphs
+    assert right_turns(graphs, [turn.meaning for turn in turns]) == [True, False, False, False, True]

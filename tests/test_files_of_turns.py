@@ -60,9 +60,10 @@ def texts(printed):
         ("txt", b"x" * 9_000_000, "4,000,000 characters"),
         ("csv", b'"never closed,1', "missing quote"),
         ("csv", b"yes, please,1", "more cells"),
+        ("csv", b"yes, please", "part of a cell"),
         ("csv", b"caf\xe9,1", "UTF-8"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_bad_line_is_named_and_the_others_are_parsed(cli, tmp_path, suffix, line, cause):
     header, good = {"jsonl": (b"", b'{"text": "%d"}'), "txt": (b"", b"%d"), "csv": (b"text,id", b"%d,1")}[suffix]
@@ -78,6 +79,7 @@ def test_a_bad_line_is_named_and_the_others_are_parsed(cli, tmp_path, suffix, li
         ("turns.txt", "\ufeffYes, please\r\n\r\nThanks"),
         ("turns", "Yes, please\rThanks\r"),
         ("turns.txt", '{"text": "Yes, please"}\n{"text": "Thanks"}\n'),
+        ("turns", 'id,text\n1,"Yes, please"\n2,Thanks\n'),
         ("turns.csv", "Text\nYes, please\nThanks\n"),
         ("turns.csv", 'Logged turns\n\nId;TEXT\n1;"Yes, please"\n;\n2;Thanks\n'),
         ("turns.tsv", "text\tcontext\nYes, please\t\nThanks\tA taxi | Booked\n"),
@@ -99,9 +101,41 @@ def test_utf_16_is_refused_once(cli, tmp_path):
     assert "save the file as UTF-8" in cli("parse", "--input", path).refusal
 
 
-@pytest.mark.parametrize(
-    ("options", "content"), [([], b"hi\n"), ([], b'{"text": "hi"}'), (["--format=csv"], b"text\nhi")]
-)
+@pytest.mark.parametrize(("options", "content"), [([], b"hi\n"), ([], b'{"text": "hi"}'), ([], b"text\nhi")])
 def test_standard_input(options, content):
     command = [sys.executable, "-m", "armilu", "parse", "--input", "-", *options]
     assert texts(subprocess.run(command, input=content, capture_output=True, check=True).stdout) == ["hi"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("turns.txt", "{laughs} hello\ntext\n", ["{laughs} hello", "text"]),
+        ("turns.txt", "a\0b\nc\n", ["a\0b", "c"]),
+        ("turns.csv", "text\nhello\nText\n", ["hello", "Text"]),
+    ],
+)
+def test_a_turn_that_looks_like_structure_is_a_turn(cli, tmp_path, name, content, expected):
+    (tmp_path / name).write_text(content)
+    assert texts(cli("parse", "--input", tmp_path / name).out) == expected
+
+
+def test_json_lines_with_a_cut_start_are_not_taken_for_text(cli, tmp_path):
+    (path := tmp_path / "turns").write_text('xt": "one"}\n{"text": "two"}\n')
+    done = cli("parse", "--input", path)
+    assert ("line 1: not JSON" in done.refusal, texts(done.out)) == (True, ["two"])
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_list_is_refused_once(cli, tmp_path, indent):
+    (path := tmp_path / "turns").write_text(json.dumps([{"text": "one"}, {"text": "two"}], indent=indent))
+    assert "one JSON document" in cli("parse", "--input", path).refusal
+
+
+def test_the_output_may_not_be_added_to_the_input(tmp_path):
+    (path := tmp_path / "turns.txt").write_text("hi\n")
+    with path.open("a") as out:
+        done = subprocess.run(
+            [sys.executable, "-m", "armilu", "parse", "--input", path], stdout=out, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, b"the input file" in done.stderr, path.read_text()) == (1, True, "hi\n")

@@ -47,8 +47,9 @@ def untrained(base, spelling):
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("turn", TURNS, ids=lambda turn: turn.text)
-def test_every_kind_of_graph_survives_its_tokens(bases, spelling, turn):
-    meaning = untrained(bases / "mt5", spelling).express(turn)
+@pytest.mark.parametrize("family", ["mt5", "t5"])
+def test_every_kind_of_graph_survives_its_tokens(bases, family, spelling, turn):
+    meaning = untrained(bases / family, spelling).express(turn)
     assert dumps(meaning) == dumps(turn.meaning)
     assert meaning.acts(turn.text) == turn.meaning.acts(turn.text)
 

@@ -72,9 +72,16 @@ def test_a_local_mistake_creates_no_repository(train, hub):
 
 
 @pytest.mark.parametrize("options", [[], ["--public"]])
-def test_a_failed_upload_keeps_the_model_and_says_how_to_send_it(cli, train, hub, options):
+def test_a_failed_upload_keeps_the_model_and_says_how_to_send_it(cli, train, hub, tmp_path, options):
     hub.refuse_commits = True
-    command = re.search(r"`armilu (push .*)`", train(*options).refusal)[1]
+    failed = train(*options, "--log-with", "tensorboard")
+    command = re.search(r"`armilu (push .*)`", failed.refusal)[1]
+    kept = [
+        failed.out.encode(),
+        failed.err.encode(),
+        *(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()),
+    ]
+    assert not any(WRITE_TOKEN.encode() in content for content in kept)
     hub.refuse_commits = False
     assert cli(*command.split()).status == 0
     assert "model.safetensors" in hub.repos["model", "me/model"].files

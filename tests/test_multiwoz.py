@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from corpus import turn, write_archive, write_log
@@ -33,6 +34,18 @@ def test_a_span_is_placed_by_its_tokens_not_by_its_words(tmp_path):
     record["span_info"].append(["H", "Area", "west", 6, 6])
     found, _ = one_turn(tmp_path, record)
     assert to_bio(found.meaning, found.text).tags[2:7] == [["B-H+Name"], ["I-H+Name"], [], [], ["B-H+Area"]]
+
+
+def test_a_span_inside_another_overwrites_nothing(tmp_path):
+    record = turn(
+        "is the west lodge in the west ?", ("H", "Name", "west lodge", "west lodge"), ("H", "Area", "west", "west")
+    )
+    found, _ = one_turn(tmp_path, record)
+    assert list(map(set, to_bio(found.meaning, found.text).tags[2:7])) == [
+        {"B-H+Name", "B-H+Area"},
+        {"I-H+Name"},
+        *[set()] * 3,
+    ]
 
 
 def test_odd_spans_are_reported_and_their_acts_kept(tmp_path):
@@ -104,6 +117,12 @@ def test_an_archive_past_the_limit_is_refused(source, monkeypatch):
     monkeypatch.setattr(records, "MAX_FILE_BYTES", 100)
     with pytest.raises(DataError, match="the limit is 100"):
         read(source)
+
+
+def test_every_download_is_pinned_to_a_commit():
+    assert all(
+        re.search("/[0-9a-f]{40}/", file.url) for file in (multiwoz_files.ARCHIVE, *multiwoz_files.LISTS.values())
+    )
 
 
 def test_the_archive_checksum_is_gits():

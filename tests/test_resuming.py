@@ -1,6 +1,7 @@
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from corpus import turn, write_log
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 import armilu
 from armilu.training.tagger import TaggerLearner
@@ -65,6 +66,14 @@ def test_twenty_kills_end_with_the_files_of_an_unbroken_run(attempt, arguments, 
     assert files(tmp_path / "model") == files(tmp_path / "whole" / "model")
 
 
+def test_an_untied_output_layer_resumes(attempt, arguments, tmp_path):
+    kind = ("generator", "t5-untied", "--no-freeze-embeddings", "--max-steps", 6)
+    attempt(arguments("whole/model", *kind))
+    attempt(arguments("model", *kind), fault="term", after=3)
+    assert "Going on from step 3" in attempt(arguments("model", *kind))[1]
+    assert files(tmp_path / "model") == files(tmp_path / "whole" / "model")
+
+
 @pytest.mark.parametrize(("fault", "processes"), [("ctrl-c", 1), ("term", 2)])
 def test_a_signal_to_any_process_saves_first(attempt, arguments, fault, processes):
     command = arguments("out", "tagger", "bert", "--save-every", 0)
@@ -106,6 +115,27 @@ def test_another_recipe_or_other_data_is_refused_by_name(cli, arguments, stopped
     assert "epochs was 3, not 4" in cli("train", *arguments(), "--epochs", 4).refusal
     assert "turns differ" in cli("train", *arguments(), "--data", tmp_path / "d").refusal
     assert files(tmp_path / "out") == before
+
+
+def test_a_base_folder_with_other_weights_is_refused(cli, arguments, bases, tmp_path):
+    other = shutil.copytree(bases / "bert", tmp_path / "bert")
+    save_file(
+        {name: weight + 1 for name, weight in load_file(bases / "bert/model.safetensors").items()},
+        other / "model.safetensors",
+    )
+    assert cli("train", *arguments(), "--max-steps", 1).status == 0
+    assert "base model's weights differ" in cli("train", *arguments(), "--max-steps", 1, "--base", other).refusal
+
+
+def test_ctrl_c_under_the_launcher_saves_first(arguments, tmp_path):
+    root = Path(__file__).parents[1]
+    launch = ["accelerate.commands.launch", "--config_file", root / "accelerate_config.yaml", "--num_processes=2"]
+    command = [sys.executable, "-m", *launch, "--main_process_port=0", root / "train.py", *arguments()]
+    with subprocess.Popen([*command, "--epochs=999", "--save-every=0"], stderr=subprocess.PIPE, text=True) as launcher:
+        next(line for line in launcher.stderr if line.startswith("epoch 1"))
+        launcher.send_signal(signal.SIGINT)
+        said = launcher.stderr.read()
+    assert "Saved at step" in said and (tmp_path / "out" / "resume.safetensors").is_file()
 
 
 def test_a_damaged_state_is_named(cli, arguments, stopped, tmp_path):

@@ -60,6 +60,11 @@ def test_four_of_ten_slots():
     assert (scores["slot_f1"], scores["turn_accuracy"]) == (pytest.approx(4 / 7), 0)
 
 
+def test_a_value_that_opens_with_an_inside_tag_is_repaired():
+    guess, gold = (from_bio(Bio(["a", "b"], [[f"{first}-H+Name"], ["I-H+Name"]], [])) for first in "IB")
+    assert score([guess], [gold])["slot_f1"] == 1
+
+
 def test_the_three_levels_differ():
     scores = score(['(t / Taxi :Area "north")'], ['(h / Hotel :Area "north")'])
     assert (scores["intent_f1"], scores["slot_f1"], scores["intent_slot_f1"]) == (0, 1, 0)

@@ -19,9 +19,8 @@ def reproduce(cli, source, bases, tmp_path):
 
 
 def test_the_papers_preset_is_the_papers_recipes_and_ours():
-    assert [system.recipe for system in load_preset("paper", {}, 1)] == list(map(load_recipe, SYSTEMS))
-    assert [system.recipe.batch_size for system in load_preset("paper", {}, 4)] == [25, 25, 1, 4]
-    assert all(len(load_preset(name, {}, 1)) == 4 for name in PRESETS)
+    assert [system.recipe for system in load_preset("paper", {})] == list(map(load_recipe, SYSTEMS))
+    assert all(len(load_preset(name, {})) == 4 for name in PRESETS)
 
 
 def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub, tmp_path):
@@ -35,7 +34,8 @@ def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub,
     assert set(first.out.splitlines()) <= set(again.out.splitlines())
     assert "| BERTNLU | 28.6 | 25.0 | 25.0 | 33.3 (12.1 to 64.6) |" in again.out
     assert again.out.index("cannot be compared") < again.out.index("The paper: ARMILU mT5 | 96.2")
-    assert {path.stem for path in (out / "reports").iterdir()} == {*SYSTEMS, "BERTNLU"}
+    for folder in ("reports", "predictions"):
+        assert {path.stem for path in (out / folder).iterdir()} == {*SYSTEMS, "BERTNLU"}
 
     names = [name for _, name in hub.repos]
     assert names == [f"me/study-{name}" for name in ("data", "metric", *SYSTEMS)]
@@ -55,7 +55,8 @@ def test_a_study_trains_in_two_processes(cli, source, bases, tmp_path):
     (tmp_path / "one.toml").write_text(f'[one]\nrecipe = "tagger"\nbase = "{bases / "bert"}"\nmax_steps = 2')
     given = ["--preset", tmp_path / "one.toml", "--source", source, "--out", tmp_path / "study"]
     assert "| one | tagger | bert | 8 | 32 | 2 |" in cli("reproduce", *given, "--processes", 2).out
-    assert "processes was 2, not 1" in cli("reproduce", *given, "--processes", 1).refusal
+    again = cli("reproduce", *given, "--processes", 1)
+    assert "| 8 | 32 | 2 |" in again.out and "Training" not in again.err
     (tmp_path / "test.csv").write_text("text,acts\nhello,greet\n")
     assert "a study of other data" in cli("reproduce", *given, "--source", tmp_path / "test.csv").refusal
 

@@ -3,9 +3,11 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from conftest import KINDS
 from hypothesis import given
 from hypothesis import strategies as st
+from test_generator import TURNS
 
 import armilu
 from armilu import loads, locate
@@ -16,6 +18,8 @@ from armilu.models.settings import Settings
 from armilu.models.tagger.decoding import Decoder
 from armilu.models.tagger.search import best_path, log_total
 from armilu.models.tagger.torch_engine import features
+from armilu.training.recipe import load_recipe
+from armilu.training.run import make_learner
 
 
 def decode(text, graphs, chosen, threshold=0.5, **settings):
@@ -39,6 +43,7 @@ def test_intents_that_were_never_seen_together_combine():
     meaning, confidence = decode("a cheap hotel and a taxi to the station", graphs, chosen)
     assert meaning.frames == tuple(loads(graph).frames[0] for graph in graphs)
     assert confidence > 0.99
+    assert armilu.score([meaning], [armilu.Meaning(meaning.frames[::-1])])["turn_accuracy"] == 1
 
 
 def test_values_are_whole_words_cut_from_the_text():
@@ -48,6 +53,12 @@ def test_values_are_whole_words_cut_from_the_text():
         text, [graph], {("Stansted", "B-Train+From"): 9, ("17:15", "I-Train+At"): 9, (None, "Train"): 9}
     )
     assert [text[act.start : act.end] for act in meaning.acts()] == ["Stansted", "17:15"]
+
+
+@pytest.mark.parametrize("turn", TURNS[-3:], ids=lambda turn: turn.text)
+def test_words_that_the_tokenizer_cannot_spell_are_cut_from_the_text(bases, turn):
+    parser = next(make_learner(load_recipe("tagger", base=str(bases / "bert")), TURNS[-3:]).variants(torch.float32))
+    assert parser.express(turn).acts(turn.text) == turn.meaning.acts(turn.text)
 
 
 TRIP = ['(t / Taxi :From (f / From :op1 "new" :op2 "york") :To (t2 / To :op1 "new" :op2 "york"))', "(b / Bye)"]
@@ -118,6 +129,7 @@ def test_an_export_parses_as_its_checkpoint_does(cli, trained, data, tmp_path, k
     assert before == after
     assert "int8 ONNX" in (tmp_path / "int8" / "README.md").read_text()
     assert b"site-packages" not in (tmp_path / "int8" / "model.onnx").read_bytes()
+    assert "already exists" in cli("export", "--model", trained(kind), "--out", tmp_path / "int8").refusal
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -129,6 +129,18 @@ def test_a_tracker_gets_loss_and_scores(train, tmp_path):
     assert {"loss", "validation/turn_accuracy"} <= set(events.Tags()["scalars"])
 
 
+def test_validation_scores_against_whole_references(cli, train, tmp_path):
+    (source := tmp_path / "source").mkdir()
+    ten = " ".join(f':s{n} "v{n}"' for n in range(10))
+    for split, graph in (("train", '(h / Hotel :s0 "v0")'), ("validation", f"(h / Hotel {ten})")):
+        (source / f"{split}.jsonl").write_text(json.dumps({"text": "a hotel", "penman": graph}))
+    cli("build", "--source", source, "--out", tmp_path / "data")
+    assert train("--data", tmp_path / "data", recipe="generator", base="t5").status == 0
+    scores = json.loads((tmp_path / "out" / "training.json").read_text())["scores"]
+    graph = armilu.load(tmp_path / "out").parse("a hotel").penman
+    assert (scores["slot_support"], scores["slot_f1"]) == (10, armilu.score([graph], [f"(h / Hotel {ten})"])["slot_f1"])
+
+
 @pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
 def test_one_turn_with_no_slot_and_no_validation_trains(cli, train, tmp_path, recipe, base):
     source = write_log(tmp_path / "source", turn("bye", ("Bye", "none", "none")))

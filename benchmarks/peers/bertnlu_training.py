@@ -8,7 +8,6 @@ of like length, and with the steps, batch size and rate that are given.
 """
 
 import argparse
-import json
 import math
 import sys
 from collections import Counter
@@ -22,6 +21,7 @@ import transformers
 
 import armilu
 from armilu.dataset.folder import open_dataset
+from armilu.files import staged, write_json
 from armilu.models.hardware import choose_device
 from armilu.models.tensors import mask_of, padded
 from armilu.notation import Turn
@@ -83,7 +83,8 @@ class Bertnlu:
         total = epochs * steps_per_epoch(len(self.samples), batch_size, 1)
         optimizer = torch.optim.AdamW(self.model.parameters(), rate, weight_decay=0, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(optimizer, 0, total)
-        best, lengths = (-1.0, {}), [len(sample.ids) + len(sample.context) for sample in self.samples]  # type: ignore[var-annotated]
+        best: tuple[float, dict[str, torch.Tensor]] = -1.0, {}
+        lengths = [len(sample.ids) + len(sample.context) for sample in self.samples]
         for epoch in range(1, epochs + 1):
             self.model.train()
             for batch in epoch_batches(lengths, batch_size, 1, str(epoch))[0]:
@@ -93,7 +94,8 @@ class Bertnlu:
                 optimizer.step()
                 optimizer.zero_grad()
                 schedule.step()
-            guesses = [armilu.Meaning.from_acts(armilu.Act(*act) for act in acts) for acts in self.predict(validation)]
+            found = ([armilu.Act(i, slot, value) for i, slot, value in acts] for acts in self.predict(validation))
+            guesses = list(map(armilu.Meaning.from_acts, found))
             f1 = armilu.score(guesses, [turn.meaning for turn in validation])["intent_slot_f1"]
             print(f"epoch {epoch}: F1 {f1:.1%}", file=sys.stderr, flush=True)
             if f1 > best[0]:
@@ -123,12 +125,15 @@ def main() -> None:
     parser.add_argument("--batch-size", type=int, default=128)
     parser.add_argument("--learning-rate", type=float, default=1e-4)
     options = parser.parse_args()
+    if options.out.exists():
+        parser.error(f"{options.out} already exists")
     transformers.set_seed(2019)
     data = open_dataset(options.data)
-    with options.out.open("x") as out:
-        system = Bertnlu(data.turns("train"), options.base)
-        system.train(data.turns("validation"), options.epochs, options.batch_size, options.learning_rate)
-        json.dump([{"predict": acts} for acts in system.predict(data.turns("test"))], out, indent=2)
+    system, turns = Bertnlu(data.turns("train"), options.base), data.turns("test")
+    system.train(data.turns("validation"), options.epochs, options.batch_size, options.learning_rate)
+    rows = [{"id": turn.id, "predict": acts} for turn, acts in zip(turns, system.predict(turns), strict=True)]
+    with staged(options.out) as draft:
+        write_json(draft, rows)
 
 
 if __name__ == "__main__":

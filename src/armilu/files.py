@@ -45,8 +45,11 @@ def read_json(path: Path) -> Any:
         raise DataError(f"{path}: not JSON ({error})") from None
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    """A TOML file's content."""
+def named_toml(name: str, folder: Path, kind: str) -> dict[str, Any]:
+    """The content of the TOML file that has this name in `folder`, or else this path."""
+    shipped = {path.stem: path for path in sorted(folder.glob("*.toml"))}
+    if not (path := shipped.get(name, Path(name))).is_file():
+        raise DataError(f"there is no {kind} {name!r}; give a TOML file or one of {', '.join(shipped)}")
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -1,8 +1,7 @@
 """Importing this module teaches Transformers the task `armilu`, and its `Auto` classes ARMILU's exported models.
 
 >>> import transformers
->>> from armilu.models.loading import STARTER
->>> transformers.pipeline("armilu", model=STARTER)("Thank you!")["penman"]
+>>> transformers.pipeline("armilu")("Thank you!")["penman"]
 '(g / general-thank)'
 """
 
@@ -14,11 +13,11 @@ import transformers
 from transformers.pipelines import PIPELINE_REGISTRY
 
 from armilu.errors import ModelError
-from armilu.models.loading import load, model_folder
-from armilu.models.parser import Parser
+from armilu.models.loading import STARTER, load, model_folder
+from armilu.models.parser import Parser, is_many
 
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
-_PRECISIONS = {None: "auto", "auto": "auto", torch.float32: "fp32", torch.bfloat16: "bf16"}
+_PRECISIONS = {"None": "auto", "auto": "auto", "float32": "fp32", "bfloat16": "bf16"}
 
 
 class ArmiluConfig(transformers.PreTrainedConfig):
@@ -42,10 +41,10 @@ class ArmiluModel(transformers.PreTrainedModel):
     @classmethod
     def from_pretrained(cls, name: str | Path, *_: Any, dtype: Any = None, **options: Any) -> Self:
         """Find a checkpoint by its folder or Hub id."""
-        if dtype not in _PRECISIONS:
+        if not (precision := _PRECISIONS.get(str(dtype).removeprefix("torch."))):
             raise ModelError(f"dtype {dtype} is not supported; use torch.bfloat16 or torch.float32")
         hub = {key: options[key] for key in _HUB_OPTIONS if options.get(key) is not None}
-        return cls(model_folder(name, **hub), _PRECISIONS[dtype]).eval()
+        return cls(model_folder(name, **hub), precision).eval()
 
     def save_pretrained(self, *_: Any, **__: Any) -> None:
         """Refused, since Transformers would write a checkpoint with no weights."""
@@ -74,18 +73,19 @@ class ArmiluPipeline(transformers.Pipeline):
             raise ModelError("give the pipeline `model=` as the folder or Hub id of one of ARMILU's checkpoints")
         super().__init__(model, **options)
 
-    def __call__(self, inputs: Any, context: Any = None, batch_size: int | None = None) -> Any:
-        """Parse. The parser makes its own batches, whatever `batch_size` is."""
+    def __call__(self, inputs: Any, context: Any = None, batch_size: Any = None, num_workers: Any = None) -> Any:
+        """Parse. The parser makes its own batches, whatever `batch_size` and `num_workers` are."""
+        context = self._preprocess_params["context"] if context is None else context
         return self.postprocess(self._forward(self.preprocess(inputs, context)))
 
-    def _sanitize_parameters(self, **_: Any) -> tuple[dict[str, Any], ...]:
-        return {}, {}, {}
+    def _sanitize_parameters(self, context: Any = None, **_: Any) -> tuple[dict[str, Any], ...]:
+        return {"context": context}, {}, {}
 
     def preprocess(self, inputs: Any, context: Any = None) -> tuple[Any, Any]:
         """The arguments of `Parser.parse`."""
         if isinstance(inputs, dict):
             return inputs.get("text"), inputs.get("context", context)
-        if isinstance(inputs, str) or context is not None:
+        if not is_many(inputs) or context is not None:
             return inputs, context
         rows = [row if isinstance(row, dict) else {"text": row} for row in inputs]
         return [row.get("text") for row in rows], [row.get("context") for row in rows]
@@ -100,4 +100,6 @@ class ArmiluPipeline(transformers.Pipeline):
 
 transformers.AutoConfig.register(ArmiluConfig.model_type, ArmiluConfig)
 transformers.AutoModel.register(ArmiluConfig, ArmiluModel)
-PIPELINE_REGISTRY.register_pipeline("armilu", ArmiluPipeline, pt_model=ArmiluModel, type="text")
+PIPELINE_REGISTRY.register_pipeline(
+    "armilu", ArmiluPipeline, pt_model=ArmiluModel, default={"model": (str(STARTER), None)}, type="text"
+)

@@ -23,7 +23,8 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Print each score's difference, with its interval and p-value."""
     from armilu.dataset.folder import open_dataset
-    from armilu.evaluation.outputs import parsed, stored
+    from armilu.evaluation.outputs import parsed
+    from armilu.evaluation.predictions import read_predictions
     from armilu.models.loading import load
     from armilu.scoring.paired import DRAWS, paired
 
@@ -31,7 +32,7 @@ def run(options: Namespace) -> None:
 
     def counts(system: str) -> list[Row]:
         if Path(system).is_file():
-            outputs = stored(Path(system), turns)
+            outputs = read_predictions(Path(system), turns)
         else:
             model = None if system == _STARTER and not Path(system).exists() else system
             outputs = parsed(load(model, options.device, options.precision), turns)

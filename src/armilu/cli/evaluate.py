@@ -24,8 +24,9 @@ def add_options(parser: ArgumentParser) -> None:
 def run(options: Namespace) -> None:
     """Print the scores, and write the page."""
     from armilu.dataset.folder import open_dataset
-    from armilu.evaluation.outputs import parsed, stored
+    from armilu.evaluation.outputs import parsed
     from armilu.evaluation.page import require_replaceable, write_page
+    from armilu.evaluation.predictions import read_predictions
     from armilu.evaluation.summary import inexpressible, summarise
     from armilu.models.loading import load
 
@@ -36,7 +37,7 @@ def run(options: Namespace) -> None:
     dataset = open_dataset(options.data)
     turns = dataset.turns(options.split)
     if options.predictions:
-        scores = summarise(turns, outputs := stored(options.predictions, turns))
+        scores = summarise(turns, outputs := read_predictions(options.predictions, turns))
     else:
         parser = load(options.model, options.device, options.precision)
         scores = summarise(turns, outputs := parsed(parser, turns)) | {"inexpressible": inexpressible(parser, turns)}

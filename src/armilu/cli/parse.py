@@ -2,6 +2,7 @@
 
 import json
 import os
+import stat
 import sys
 from argparse import ArgumentParser, Namespace
 from itertools import islice
@@ -50,6 +51,8 @@ def run(options: Namespace) -> None:
         os.environ.setdefault(variable, "64")
     piped = options.input == "-"
     with sys.stdin.buffer if piped else Path(options.input).open("rb") as stream:
+        if _is_output(stream):
+            raise DataError("the output is being written to the input file; send it to another file")
         parser = load(options.model, options.device, options.precision)
         _parse_all(parser, stream, "standard input" if piped else options.input, options.format)
 
@@ -76,9 +79,16 @@ def _parse_all(parser: "Parser", stream: IO[bytes], name: str, layout: str | Non
             sys.stdout.flush()
             read, bad = read + len(chunk), bad + len(chunk) - len(good)
             bar.update(len(chunk))
+    if not read:
+        print(f"There are no turns in {name}.", file=sys.stderr)
     if bad:
         print(f"{read - bad:,} of {read:,} turns were parsed.", file=sys.stderr)
         raise SystemExit(1)
+
+
+def _is_output(stream: IO[bytes]) -> bool:
+    status = os.fstat(stream.fileno())
+    return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.fstat(1))
 
 
 def _count_lines(stream: IO[bytes]) -> int:

@@ -30,7 +30,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Do what is left of the study, and print its tables."""
-    from armilu.evaluation.outputs import stored
+    from armilu.evaluation.predictions import read_predictions, write_predictions
     from armilu.study.steps import Study
     from armilu.study.tables import leads, markdown
     from armilu.training.card import Record
@@ -38,20 +38,22 @@ def run(options: Namespace) -> None:
     processes = _gpus() if options.processes is None else options.processes
     if processes < 1:
         raise DataError(f"--processes must be 1 or more, not {processes}")
-    systems = load_preset(options.preset, dict(options.base), processes)
+    systems = load_preset(options.preset, dict(options.base))
     names = [system.name for system in systems] + [check_name(name) for name, _ in options.also]
     if not names or len(set(names)) < len(names):
         raise DataError("a study needs systems, each with a name of its own")
     study = Study(options.out, options.source)
     if not (turns := study.corpus.splits.get("test")):
         raise DataError(f"{study.corpus.name} has no test split")
-    others = {name: stored(Path(file), turns) for name, file in options.also}
+    others = {name: read_predictions(Path(file), turns) for name, file in options.also}
     publisher = None
     if options.push_to_hub:
         from armilu.study.publish import Publisher
 
         publisher = Publisher(options.push_to_hub, [system.name for system in systems], options.public)
     dataset = study.build()
+    for name, found in others.items():
+        write_predictions(study.predictions(name), turns, found)
     for system in systems:
         study.train(system, dataset, processes)
     outputs = {system.name: study.predict(system.name, turns) for system in systems} | others

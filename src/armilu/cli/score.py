@@ -18,12 +18,11 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Print the scores."""
-    from armilu.evaluation.outputs import read_lines
+    from armilu.evaluation.predictions import check_order, read_entries
 
-    predictions, references = read_lines(options.predictions), read_lines(options.references)
-    for prediction, reference in zip(predictions, references, strict=False):
-        prediction.check(reference.id, None)
-    graphs: list[Any] = [[line.output.graph for line in lines] for lines in (predictions, references)]
+    predictions, references = read_entries(options.predictions), read_entries(options.references)
+    check_order(predictions, references)
+    graphs: list[Any] = [[entry.output.graph for entry in entries] for entries in (predictions, references)]
     try:
         print_scores(score(*graphs), options)
     except MalformedReferenceError as error:

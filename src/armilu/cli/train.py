@@ -53,15 +53,17 @@ def run(options: Namespace) -> None:
     else:
         from torch import OutOfMemoryError
 
-        from armilu.training.processes import start_accelerator
+        from armilu.training.processes import leave, start_accelerator
         from armilu.training.run import Run
 
         accelerator = start_accelerator(options.precision, options.log_with, options.out / LOGS)
         try:
             Run(folder, options.recipe, accelerator).train(options.save_every)
         except OutOfMemoryError:
-            raise ModelError("the GPU ran out of memory; lower --batch-size or choose a smaller --base") from None
-        accelerator.end_training()
+            raise ModelError(
+                "the GPU ran out of memory; lower the batch size or take a smaller base, in a new --out"
+            ) from None
+        leave(accelerator)
     if hub:
         hub.push_folder(options.out)
     if main:

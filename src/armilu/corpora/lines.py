@@ -12,6 +12,8 @@ from armilu.errors import DataError
 MAX_LINE_CHARACTERS = 4_000_000
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+#: Its byte-order mark, or else Latin letters with a zero byte each.
+_UTF16 = re.compile("\udcff\udcfe|\udcfe\udcff|.?\0[^\0]\0")
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
 
@@ -30,7 +32,7 @@ def numbered_lines(stream: IO[bytes], name: object) -> Iterator[Line]:
         place = f"{name}, line {number}"
         if not (line := text.readline(MAX_LINE_CHARACTERS + 1)):
             return
-        if number == 1 and "\0" in line:
+        if number == 1 and _UTF16.match(line):
             raise DataError(f"{place}: {_NOT_UTF8}")
         if len(line) > MAX_LINE_CHARACTERS:
             yield Line(place, "?\n", f"it has more than {MAX_LINE_CHARACTERS:,} characters, which is the limit")

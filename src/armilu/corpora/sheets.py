@@ -14,8 +14,8 @@ from armilu.errors import DataError
 _DELIMITERS = ",;\t|"
 #: The header is looked for in this many lines, and as many rows show how many cells are usual.
 _FIRST_LINES = 50
-#: A comma with a space after it, as in prose, and then one without, as between cells.
-_TWO_KINDS_OF_COMMA = re.compile(r', +[^\s",][^,]*+,[^\s,]')
+#: A comma with a space after it, as in prose, and one without, as between cells.
+_PROSE_COMMA, _CELL_COMMA = re.compile(r', +[^\s",]'), re.compile(r",[^\s,]")
 
 
 class _Row(NamedTuple):
@@ -48,15 +48,25 @@ def sheet_rows(
         raise DataError(f"{first.place}: {first.fault or f'there are two columns called {twice[0]!r:.60}'}")
     named = max(n for n, column in enumerate(header, 1) if column)
     usual = max(len(header), min(len(row.cells) for row in sample) if len(sample) > 1 else 0)
+    tight = any(_CELL_COMMA.search(_outside_quotes(row.line)) for row in sample)
     for line, cells in chain(sample, rows):
         fault = line.fault
         if any(cells[named:]) or len(cells) > usual:
             fault = f"there are more cells than columns; put quotes round a cell with {delimiter!r}"
-        elif delimiter == "," and _TWO_KINDS_OF_COMMA.search(re.sub('"[^"]*"', '""', line.text)):
-            fault = fault or "a comma seems to be part of a cell; put quotes round that cell"
-        if list(map(column_name, cells)) != header:
+        elif delimiter == "," and tight and _PROSE_COMMA.search(_outside_quotes(line)):
+            fault = fault or "a comma seems to be part of a cell; put quotes round that cell, or no space after it"
+        if len(header) == 1 or list(map(column_name, cells)) != header:  # Files that were joined repeat it.
             pairs = enumerate(zip_longest(names, cells, fillvalue=""), 1)
             yield line._replace(fault=fault), {key or f"number {n}": cell for n, (key, cell) in pairs if key or cell}
+
+
+def is_header(line: Line, required: str) -> bool:
+    """Whether a line names a column, among others or alone."""
+    return required in (column_name(cell.strip().strip('"')) for cell in re.split(f"[{_DELIMITERS}]", line.text))
+
+
+def _outside_quotes(line: Line) -> str:
+    return re.sub('"[^"]*"', '""', line.text)
 
 
 def _rows(lines: Iterator[Line], delimiter: str) -> Iterator[_Row]:

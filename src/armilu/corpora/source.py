@@ -46,9 +46,8 @@ class Source(NamedTuple):
 
     def split_of(self, file: Path) -> str | None:
         """The split that a file's name gives, or else the name of a folder that it is in."""
-        folders = [file.resolve().parent.name] * (self.layout in _IN_SPLIT_FOLDERS) + [
-            *self.name_of(file).parts[-2::-1]
-        ]
+        own = [file.resolve().parent.name] if self.layout in _IN_SPLIT_FOLDERS else []
+        folders = [*own, *self.name_of(file).parts[-2::-1]]
         return next(filter(None, map(split_in_name, [file.stem, *folders])), None)
 
 

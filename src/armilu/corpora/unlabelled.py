@@ -1,17 +1,24 @@
 """A stream of turns to parse: JSON Lines, CSV, or plain text with a turn on each line."""
 
 import json
+import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from armilu.corpora.lines import Line, numbered_lines
 from armilu.corpora.readers.table import JSON_SUFFIXES, SHEET_SUFFIXES, context_of
 from armilu.corpora.records import at_place
-from armilu.corpora.sheets import column_name, sheet_rows
+from armilu.corpora.sheets import column_name, is_header, sheet_rows
 from armilu.errors import DataError
 from armilu.notation.turn import checked
+
+#: Enough to tell the layout, even if some of them are damaged.
+_FIRST_LINES = 10
+_OBJECT = re.compile(r'\s*\{\s*"')
+#: A list, or an object whose fields are on lines of their own.
+_ONE_DOCUMENT = re.compile(r'\s*(\[\s*[{"]|\{\s*\n\s*")')
 
 
 class Request(NamedTuple):
@@ -23,19 +30,21 @@ class Request(NamedTuple):
 
 
 def requests(stream: IO[bytes], name: str, layout: str | None) -> Iterator[Request | DataError]:
-    """Each turn, or the fault of its line. With no layout, the name's suffix decides, and then the first line."""
-    lines, suffix = numbered_lines(stream, name), Path(name).suffix.lower()
+    """Each turn, or the fault of its line. With no layout, the name's suffix and the first lines decide."""
+    lines: Iterator[Line] = dropwhile(lambda line: not line.text.strip(), numbered_lines(stream, name))
+    if not (opening := list(islice(lines, 1 if stream.isatty() else _FIRST_LINES))):
+        return
+    layout, lines = layout or _layout(Path(name).suffix.lower(), opening), chain(opening, lines)
+    filled = (line for line in lines if line.text.strip())
     rows: Iterator[tuple[Line, dict[str, str] | None]]
-    if layout == "csv" or (not layout and suffix in SHEET_SUFFIXES):
+    if layout == "csv":
         rows = sheet_rows(lines, name, "text")
+    elif layout == "text":
+        rows = ((line, {"text": line.text.rstrip("\n")}) for line in filled)
+    elif _ONE_DOCUMENT.match("".join(line.text for line in opening[:2])):
+        raise DataError(f"{name}: this is one JSON document; write JSON Lines, with a whole object on each line")
     else:
-        lines = (line for line in lines if line.text.strip())
-        if not (first := next(lines, None)):
-            return
-        layout = layout or ("jsonl" if suffix in JSON_SUFFIXES or first.text.lstrip()[0] == "{" else "text")
-        rows = (
-            (line, None if layout == "jsonl" else {"text": line.text.rstrip("\n")}) for line in chain([first], lines)
-        )
+        rows = ((line, None) for line in filled)
     for line, cells in rows:
         try:
             with at_place(line.place):
@@ -44,6 +53,15 @@ def requests(stream: IO[bytes], name: str, layout: str | None) -> Iterator[Reque
             yield error
         else:
             yield request
+
+
+def _layout(suffix: str, opening: list[Line]) -> str:
+    if suffix in SHEET_SUFFIXES:
+        return "csv"
+    has_json = any(_OBJECT.match(line.text) for line in opening)
+    if suffix in JSON_SUFFIXES or has_json or _ONE_DOCUMENT.match("".join(line.text for line in opening)):
+        return "jsonl"
+    return "csv" if suffix != ".txt" and is_header(opening[0], "text") else "text"
 
 
 def _request(line: Line, cells: dict[str, str] | None) -> Request:

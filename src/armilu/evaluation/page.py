@@ -59,7 +59,7 @@ def _wrong_turns(turns: Sequence[Turn], outputs: Sequence[Output]) -> Iterator[d
         if correct:
             continue
         guess = output.meaning(turn.text)
-        gold, found = (flatten(meaning)[2] for meaning in (turn.meaning, guess))
+        (_, _, gold, *_), (_, _, found, *_) = flatten(turn.meaning), flatten(guess)
         speakers = ("User" if (len(turn.context) - n) % 2 == 0 else "System" for n in range(len(turn.context)))
         context = list(zip(speakers, turn.context, strict=True))
         yield {

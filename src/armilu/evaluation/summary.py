@@ -22,7 +22,8 @@ def summarise(turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
     summary = score(graphs, references) | {"partitions": by_partition(turns, right)}
     meanings = [output.meaning(turn.text) for output, turn in zip(outputs, turns, strict=True)]
     for level in ("intent", "slot"):
-        summary[f"by_{level}"], summary[f"{level}_confusions"] = by_label(meanings, references, level).values()
+        found = by_label(meanings, references, level)
+        summary |= {f"by_{level}": found["scores"], f"{level}_confusions": found["confusions"]}
     confidences = [output.confidence for output in outputs if output.confidence is not None]
     return summary | ({"calibration": reliability(confidences, right)} if len(confidences) == len(turns) else {})
 

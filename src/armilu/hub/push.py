@@ -51,7 +51,7 @@ class Repository:
         files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
         if (folder / "README.md").is_file():
             files["README.md"] = self._card(folder / "README.md")
-        again = shlex.join(["armilu", "push", str(folder), self.name, *["--public"] * self.public])
+        again = shlex.join(["armilu", "push", str(folder), self.name, *(["--public"] if self.public else [])])
         with _asking(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{again}`"):
             # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
             there = self.api.list_repo_files(self.name, repo_type=self.repo_type)

@@ -1,6 +1,6 @@
 """What a parser returns."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,14 +49,12 @@ class DialogueParse:
         return self.penman
 
 
-def with_findings(batch: Mapping[str, Any], parses: Sequence[Parse]) -> Any:
-    """A batch with the findings as columns. They are typed, since a batch's acts may all lack offsets or slots."""
+def columns_of(parses: Sequence[Parse], typed: bool) -> dict[str, Any]:
+    """The findings as columns. Arrow cannot guess their types from a batch whose acts all lack offsets or slots."""
     import pyarrow as pa
 
     from armilu.notation.columns import ACTS
 
     schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": ACTS})
     found = pa.Table.from_pylist([parse.findings() for parse in parses], schema)
-    given = getattr(batch, "pa_table", None) or pa.table(dict(batch))
-    kept = {name: given[name] for name in given.column_names if name not in schema.names}
-    return pa.table(kept | {name: found[name] for name in schema.names})
+    return {name: list(found[name]) for name in schema.names} if typed else found.to_pydict()

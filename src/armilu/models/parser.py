@@ -9,13 +9,20 @@ from armilu.models.calibration import calibrated
 from armilu.models.canonical import with_canonical
 from armilu.models.inputs import Input, InputWriter
 from armilu.models.model import Model, Prediction, merge
-from armilu.models.parse import DialogueParse, Parse, with_findings
+from armilu.models.parse import DialogueParse, Parse, columns_of
 from armilu.models.settings import Settings
 from armilu.notation import Dialogue, Meaning, Turn, dumps
 from armilu.notation.turn import checked
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK = 1024
+
+
+def is_many(given: object) -> bool:
+    """Whether something is a series of turns. A data frame is not: it would give the names of its columns."""
+    return (
+        isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) and not hasattr(given, "columns")
+    )
 
 
 class Parser:
@@ -33,7 +40,7 @@ class Parser:
         """For `Dataset.map(parser, batched=True)`: adds `penman`, `confidence` and `acts` to rows that have `text`."""
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        return with_findings(batch, self.parse(batch["text"], batch.get("context")))
+        return columns_of(self.parse(batch["text"], batch.get("context")), typed=hasattr(batch, "pa_table"))
 
     @overload
     def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]
@@ -46,7 +53,7 @@ class Parser:
 
         A context is the earlier turns, oldest first. The last one is the system's.
         """
-        if isinstance(text, str | bytes | Mapping) or not isinstance(text, Iterable):
+        if not is_many(text):
             return self._parse([checked(text, context)])[0]
         texts = list(text)
         contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []

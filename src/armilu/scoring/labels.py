@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import product
+from itertools import zip_longest
 from typing import Any
 
 from armilu.notation import Meaning
@@ -28,8 +28,8 @@ def by_label(predictions: Sequence[Meaning], references: Sequence[Meaning], leve
             counter.update(label for label, _ in items)
         missed, extra = gold - guess, guess - gold
         for value in {value for _, value in missed | extra}:
-            sides = ([label for label, its in items if its == value] or [None] for items in (missed, extra))
-            confused.update(product(*sides))
+            wanted, given = (sorted(label for label, its in items if its == value) for items in (missed, extra))
+            confused.update(zip_longest(wanted, given))
     acts = (act for meaning in (*predictions, *references) for act in meaning.acts())
     names: dict[str | None, str] = {fold(name): name for act in acts if (name := getattr(act, level)) is not None}
     labels = sorted(support | predicted, key=lambda label: (-support[label], label))

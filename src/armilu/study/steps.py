@@ -1,10 +1,11 @@
 """The steps of a study. Each leaves its result in the study's folder, and is not done twice."""
 
-import json
+import math
+import signal
 import subprocess
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,16 @@ from armilu.corpora.gather import read_corpus
 from armilu.corpora.source import find_source
 from armilu.dataset.folder import MANIFEST, Built, open_dataset, write_dataset
 from armilu.errors import ModelError
-from armilu.evaluation.outputs import Output, parsed, stored
+from armilu.evaluation.outputs import Output, parsed
 from armilu.evaluation.page import write_page
+from armilu.evaluation.predictions import read_predictions, write_predictions
 from armilu.evaluation.summary import summarise
-from armilu.files import bundled, require_vacant, staged
+from armilu.files import bundled, require_vacant
 from armilu.models.loading import load
-from armilu.notation import Meaning, Turn, dumps
+from armilu.notation import Meaning, Turn
 from armilu.scoring import Scores
 from armilu.study.systems import System
-from armilu.training.folder import RunFolder
+from armilu.training.folder import RunFolder, finished_in
 
 
 class Study:
@@ -41,37 +43,34 @@ class Study:
         return dataset
 
     def train(self, system: System, dataset: Built, processes: int) -> None:
-        """Train a model in processes of its own, which give back all their memory."""
-        folder = RunFolder(self.out / system.name, system.recipe, dataset, processes)
+        """Train a model in processes of its own, which give back all their memory.
+
+        They share each batch out, so that a step sees as many turns as the recipe says, or a few more.
+        """
+        processes = finished_in(self.out / system.name) or processes
+        recipe = replace(system.recipe, batch_size=math.ceil(system.recipe.batch_size / processes))
+        folder = RunFolder(self.out / system.name, recipe, dataset, processes)
         if folder.finished():
             return
         print(f"Training {system.name}.", file=sys.stderr)
-        (self.out / "predictions" / f"{system.name}.jsonl").unlink(missing_ok=True)
-        launch = ["accelerate.commands.launch", "--config_file", bundled("accelerate_config.yaml")]
+        self.predictions(system.name).unlink(missing_ok=True)
+        launch = ["accelerate.commands.launch", "--config_file", str(bundled("accelerate_config.yaml"))]
         launch += ["--num_processes", str(processes), "--main_process_port", "0", "--module"]
         command = [sys.executable, "-m", *(launch if processes > 1 else []), "armilu", "train"]
         command += [f"--recipe={system.recipe_name}", f"--data={dataset.folder}", f"--out={folder.path}"]
-        with subprocess.Popen(
-            [*command, *map(_option, asdict(system.recipe).items())], stdout=subprocess.DEVNULL
-        ) as child:
-            try:
-                child.wait()
-            finally:
-                child.wait()  # Ctrl-C has reached it too, and it is saving.
+        _run([*command, *map(_option, asdict(recipe).items())])
         if not folder.finished():
             raise ModelError(f"the training of {system.name} stopped; the same command goes on from its last save")
 
+    def predictions(self, name: str) -> Path:
+        """The file of a system's outputs."""
+        return self.out / "predictions" / f"{name}.jsonl"
+
     def predict(self, name: str, turns: Sequence[Turn]) -> list[Output]:
         """A trained model's outputs."""
-        if not (path := self.out / "predictions" / f"{name}.jsonl").exists():
-            outputs = zip(turns, parsed(load(self.out / name), turns), strict=True)
-            rows = (
-                {"id": turn.id, "penman": dumps(found.meaning(turn.text)), "confidence": found.confidence}
-                for turn, found in outputs
-            )
-            with staged(path) as draft:
-                draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
-        return stored(path, turns)
+        if not (path := self.predictions(name)).exists():
+            write_predictions(path, turns, parsed(load(self.out / name), turns))
+        return read_predictions(path, turns)
 
     def judge(self, name: str, turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
         """Score a system, and write its page."""
@@ -80,6 +79,17 @@ class Study:
             self.out / "reports" / f"{name}.html", f"{name} on {self.corpus.name} (test)", turns, outputs, scores
         )
         return scores
+
+
+def _run(command: list[str]) -> None:
+    """Wait for a training command. It gets Ctrl-C from the terminal and SIGTERM from here, and has time to save."""
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
+        before = signal.signal(signal.SIGTERM, lambda *_: child.terminate())
+        try:
+            child.wait()
+        finally:
+            child.wait()
+            signal.signal(signal.SIGTERM, before)
 
 
 def _plain(turns: Sequence[Turn]) -> list[tuple[str, Meaning]]:

@@ -1,6 +1,5 @@
 """The systems of a study. A preset is a TOML file with a table for each: a `recipe`, and settings that override it."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from armilu.errors import DataError
-from armilu.files import read_toml
+from armilu.files import named_toml
 from armilu.training.recipe import Recipe, load_recipe
 
 _FOLDER = Path(__file__).parent / "presets"
@@ -33,22 +32,16 @@ def check_name(name: str) -> str:
     return name
 
 
-def load_preset(preset: str, bases: Mapping[str, str], processes: int) -> list[System]:
-    """A shipped preset by name, or a TOML file by path, with some base models replaced.
-
-    Each batch is shared out among the processes, so that a step sees as many turns as the recipe says, or a few more.
-    """
-    path = _FOLDER / f"{preset}.toml" if preset in PRESETS else Path(preset)
-    if not path.is_file():
-        raise DataError(f"there is no preset {preset!r}; give a TOML file or one of {', '.join(PRESETS)}")
+def load_preset(preset: str, bases: Mapping[str, str]) -> list[System]:
+    """A shipped preset by name, or a TOML file by path, with some base models replaced."""
     systems, unused = [], set(bases)
-    for name, settings in read_toml(path).items():
+    for name, settings in named_toml(preset, _FOLDER, "preset").items():
         if not isinstance(settings, dict) or not isinstance(settings.get("recipe"), str):
             raise DataError(f"{preset}: [{name}] must be a table with a `recipe`")
         recipe = load_recipe(recipe_name := settings.pop("recipe"), **settings)
         unused.discard(recipe.base)
-        shared = {"base": bases.get(recipe.base, recipe.base), "batch_size": math.ceil(recipe.batch_size / processes)}
-        systems.append(System(check_name(name), recipe_name, replace(recipe, **shared)))  # type: ignore[arg-type]
+        recipe = replace(recipe, base=bases.get(recipe.base, recipe.base))
+        systems.append(System(check_name(name), recipe_name, recipe))
     if unused:
         raise DataError(f"no system of the preset {preset} has the base {min(unused)}")
     return systems

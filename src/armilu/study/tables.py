@@ -25,8 +25,8 @@ def leads(turns: Sequence[Turn], outputs: Mapping[str, Sequence[Output]]) -> dic
     first, *others = counts
 
     def lead(name: str, rows: list[int]) -> dict[str, Any] | None:
-        sides = ([counts[system][n] for n in rows] for system in (first, name))
-        return paired(next(sides), next(sides), [turns[n].dialogue_id for n in rows])["turn_accuracy"] if rows else None
+        theirs, ours = ([counts[system][n] for n in rows] for system in (first, name))
+        return paired(theirs, ours, [turns[n].dialogue_id for n in rows])["turn_accuracy"] if rows else None
 
     return {name: {key: lead(name, rows) for key, rows in subsets.items()} for name in others}
 
@@ -43,11 +43,16 @@ def markdown(
         f"In percent, on {scores[first]['turns']:,} test turns, with 95% intervals.",
     ]
     for title, table, (_, *rows) in zip(titles, ours, theirs, strict=True):
-        parts += [f"## {title}", _written(table + rows * official)]
+        parts += [f"## {title}", _written(table + rows if official else table)]
     header = ["System", "All turns", *PARTITIONS.values()]
     tested = [[plain(name), *map(_lead, row.values())] for name, row in tests.items()]
-    parts += [f"## Lead in turn accuracy over {plain(first)}", _written([header, *tested])] * bool(tests)
-    parts += ["## Training", _written(_training(records))] * bool(records)
+    if tests:
+        parts += [f"## Lead in turn accuracy over {plain(first)}", _written([header, *tested])]
+    if scores[first]["coreference_support"]:
+        links = ([plain(name), percent(found["coreference_f1"])] for name, found in scores.items())
+        parts += ["## Coreference", _written([["System", "F1"], *links])]
+    if records:
+        parts += ["## Training", _written(_training(records))]
     if not official:
         parts += ["## The paper's figures", "They are on MultiWOZ 2.3, and cannot be compared with those above."]
         parts += map(_written, theirs)
@@ -85,9 +90,7 @@ def _training(records: Mapping[str, Record]) -> Table:
 
 
 def _in_and_out(sides: Mapping[str, Any]) -> str:
-    return (
-        f"{percent(sides['in']['turn_accuracy'], sides['in']['interval'])} / {percent(sides['out']['turn_accuracy'])}"
-    )
+    return " / ".join(percent(sides[side]["turn_accuracy"], sides[side]["interval"]) for side in ("in", "out"))
 
 
 def _lead(test: Mapping[str, Any] | None) -> str:

@@ -90,6 +90,7 @@ def add_rows(network: Network, described: Mapping[int, list[int]]) -> None:
         network.config.tie_word_embeddings = False
     if (size := max(described, default=0) + 1) > len(embeddings.weight):
         network.resize_token_embeddings(size, mean_resizing=False)
-    for layer in [network.get_input_embeddings(), *[network.get_output_embeddings()] * separate]:
+    layers = [network.get_input_embeddings(), network.get_output_embeddings()]
+    for layer in layers if separate else layers[:1]:
         for token, words in described.items():
             layer.weight[token] = layer.weight[words or [0]].mean(0)

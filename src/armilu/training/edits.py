@@ -26,6 +26,11 @@ def spliced(turn: Turn, place: Span, text: str) -> Turn:
     return replace(turn, text=turn.text[:first] + text + turn.text[stop:], meaning=_with_words(turn.meaning, moved))
 
 
+def without_links(turn: Turn) -> Turn:
+    """The turn with no `:ref`."""
+    return replace(turn, meaning=_with_words(turn.meaning, lambda words, *_: replace(words, ref=None)))
+
+
 def join(first: Turn, joiner: str, second: Turn) -> Turn:
     """One turn that says both. The joiner takes the place of the first one's full stop.
 

@@ -1,8 +1,10 @@
 """The folder of a training run: which run it belongs to, and how far that has come."""
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +20,17 @@ LOGS = "logs"
 _LOCK = ".armilu-lock"
 _RUN = "run.json"
 _STATE = "resume.safetensors"
+_DIGESTS = {"data": "its training or validation turns differ", "base_files": "its base model's weights differ"}
 
 
 def public_settings(recipe: Recipe) -> dict[str, Any]:
     """A recipe's settings, with a base that is a folder named without the path to it."""
     return asdict(recipe) | ({"base": Path(recipe.base).resolve().name} if Path(recipe.base).exists() else {})
+
+
+def finished_in(path: Path) -> int | None:
+    """The number of processes in which a folder's run came to its end, if it has."""
+    return stored.get("processes") if (stored := _stored(path)) and stored.get("finished") else None
 
 
 @dataclass(frozen=True)
@@ -41,7 +49,7 @@ class RunFolder:
 
     def finished(self) -> bool:
         """Whether this run has been made here to its end. A folder that holds anything else is refused."""
-        stored = self._stored()
+        stored = _stored(self.path)
         if stored and not (differences := self._differences(stored)):
             return stored.get("finished") is True and (self.path / SETTINGS).is_file()
         if stored and (self.state.exists() or (self.path / SETTINGS).exists()):
@@ -74,25 +82,35 @@ class RunFolder:
             with suppress(OSError):  # Windows removes the file itself, once it is closed.
                 (self.path / _LOCK).unlink()
 
+    @cached_property
     def _identity(self) -> dict[str, Any]:
-        return public_settings(self.recipe) | {"data": self.dataset.digest, "processes": self.processes}
-
-    def _stored(self) -> dict[str, Any] | None:
-        if not (path := self.path / _RUN).is_file():
-            return None
-        check_version(stored := read_json(path), FORMAT_VERSION, path)
-        return stored
+        digests = {"data": self.dataset.digest, "base_files": _digest(Path(self.recipe.base))}
+        return public_settings(self.recipe) | digests | {"processes": self.processes}
 
     def _differences(self, stored: dict[str, Any]) -> list[str]:
         before = asdict(Recipe(base=self.recipe.base)) | stored  # A setting that it lacks is newer than the run.
         return [
-            "its training or validation turns differ"
-            if key == "data"
-            else f"{key} was {before.get(key)!r}, not {now!r}"
-            for key, now in self._identity().items()
+            _DIGESTS.get(key, f"{key} was {before.get(key)!r}, not {now!r}")
+            for key, now in self._identity.items()
             if before.get(key) != now
         ]
 
     def _mark(self, finished: bool) -> None:
         with staged(self.path / _RUN) as draft:
-            write_json(draft, {"format_version": FORMAT_VERSION, "finished": finished} | self._identity())
+            write_json(draft, {"format_version": FORMAT_VERSION, "finished": finished} | self._identity)
+
+
+def _stored(folder: Path) -> dict[str, Any] | None:
+    if not (path := folder / _RUN).is_file():
+        return None
+    check_version(stored := read_json(path), FORMAT_VERSION, path)
+    return stored
+
+
+def _digest(base: Path) -> list[str]:
+    """What tells a base model's folder from another of the same name. A Hub id has no files here."""
+    digests = []
+    for path in sorted([*base.glob("*.safetensors"), *base.glob("pytorch_model*.bin")]):
+        with path.open("rb") as weights:
+            digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
+    return digests

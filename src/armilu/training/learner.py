@@ -19,6 +19,7 @@ from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
 from armilu.notation import Meaning, Turn
 from armilu.training.base import add_tokens, load_tokenizer, whole_words
+from armilu.training.edits import without_links
 from armilu.training.recipe import Recipe
 from armilu.training.rows import TrainedRows, Vocabulary
 from armilu.training.variation import Variation
@@ -41,6 +42,7 @@ class Learner(nn.Module, ABC):
 
     def __init__(self, recipe: Recipe, turns: Sequence[Turn]) -> None:
         super().__init__()
+        turns = turns if recipe.coreference else list(map(without_links, turns))
         self.recipe, self.tokenizer = recipe, load_tokenizer(recipe)
         self.added = add_tokens(self.tokenizer, {USER: "user", SYSTEM: "system"})
         self.own_tokens = set(self.tokenizer.convert_tokens_to_ids([USER, SYSTEM]))

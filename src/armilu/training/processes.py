@@ -1,5 +1,7 @@
 """The processes of a run: starting them, and keeping them in step when one of them fails or is told to stop."""
 
+import atexit
+import gc
 import os
 import signal
 import threading
@@ -38,7 +40,16 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
         raise ModelError(f"--log-with {' '.join(log_with)}: the tracker's package is not installed")
     if accelerator.num_processes != int(os.environ.get("WORLD_SIZE", 1)):
         raise ModelError("the launched processes did not join, and each would train alone; check the launcher's config")
+    if accelerator.num_processes > 1:
+        atexit.register(leave, accelerator)
     return accelerator
+
+
+def leave(accelerator: Accelerator) -> None:
+    """End a run. A model that outlived its process group would keep threads alive, which abort Python as it exits."""
+    accelerator.free_memory()
+    gc.collect()
+    accelerator.end_training()
 
 
 def on_main(accelerator: Accelerator, action: Callable[[], T]) -> T:

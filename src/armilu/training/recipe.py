@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from armilu.errors import DataError
-from armilu.files import read_toml
+from armilu.files import named_toml
 
 _FOLDER = Path(__file__).parent / "recipes"
 NAMES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
@@ -42,6 +42,7 @@ class Recipe:
     transcribe: float = _setting(0.0, "the share of turns that lose case and punctuation in each pass", most=1)
     compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
     joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
+    coreference: bool = _setting(True, "make a generator learn what words refer to, where the data says")
     whole_meaning: bool = _setting(True, "make a tagger weigh an intent and its slots together, not each label alone")
     one_intent: bool = _setting(False, "make a tagger give every turn exactly one intent")
     seed: int = _setting(0, "seeds new weights, dropout and the order of batches", most=2**32 - 1)
@@ -64,10 +65,7 @@ class Recipe:
 
 def load_recipe(name: str, /, **overrides: Any) -> Recipe:
     """A shipped recipe by name, or a TOML file by path, with some settings replaced."""
-    path = _FOLDER / f"{name}.toml" if name in NAMES else Path(name)
-    if not path.is_file():
-        raise DataError(f"there is no recipe {name!r}; give a TOML file or one of {', '.join(NAMES)}")
-    settings = read_toml(path) | overrides
+    settings = named_toml(name, _FOLDER, "recipe") | overrides
     if unknown := settings.keys() - {setting.name for setting in fields(Recipe)}:
         raise DataError(f"{name}: there is no setting {min(unknown)!r}; `armilu train --help` lists them")
     return Recipe(**settings)

@@ -18,13 +18,14 @@ from armilu.scoring import Scores
 from armilu.training.card import Record, write_card
 from armilu.training.folder import RunFolder, public_settings
 from armilu.training.generator import CompactLearner, PenmanLearner
+from armilu.training.holdout import training_and_validation
 from armilu.training.learner import Learner
 from armilu.training.loop import Epoch, Loop
 from armilu.training.processes import deferred_stop, in_any, on_main
 from armilu.training.recipe import Recipe
 from armilu.training.state import load_state, save_state
 from armilu.training.tagger import TaggerLearner
-from armilu.training.validation import replaces, training_and_validation
+from armilu.training.validation import replaces
 
 _SECONDS_BETWEEN_SAVES = 300
 

@@ -57,10 +57,10 @@ class Decoder:
         for intent in {outputs.tag_intents[tag] for tag in likely}:
             gains[intent] = sum(path.gain for path in paths([intent]))
         own, bare = self._without_words(odds, constants)
-        worth = own + np.where(gains > 0, gains, bare)
-        intents = [int(worth.argmax())] if self._settings.one_intent else np.flatnonzero(worth > 0).tolist()
+        alone = own + np.where(gains > 0, gains, bare)
+        intents = [int(alone.argmax())] if self._settings.one_intent else np.flatnonzero(alone > 0).tolist()
         if not overlaps:
-            intents = _without_rivals(intents, lambda some: self._worth(some, paths(some)[0], own, bare))
+            intents = _without_rivals(intents, lambda some: self._together(some, paths(some)[0], own, bare))
         found = paths(intents)
         tags = [tag for path in found for tag in path.tags]
         weight = sum(path.gain for path in found) + len(tags) * self._cut
@@ -77,7 +77,7 @@ class Decoder:
             bare[intent] = 0
         return own, bare
 
-    def _worth(self, intents: list[int], path: Path, own: Logits, bare: Logits) -> float:
+    def _together(self, intents: list[int], path: Path, own: Logits, bare: Logits) -> float:
         """The log odds of some intents that share the words of a turn out among them."""
         tagged = {self.outputs.tag_intents[output // 2] for _, output in path.tags}
         return path.gain + sum(own[intent] + bare[intent] * (intent not in tagged) for intent in intents)

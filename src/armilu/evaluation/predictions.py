@@ -1,0 +1,102 @@
+"""Files of a system's outputs: JSON Lines with `penman`, or ConvLab's `output.json` or `predictions.json`."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from armilu.corpora.readers.unified import act_of
+from armilu.corpora.records import at_place, records
+from armilu.errors import DataError
+from armilu.evaluation.outputs import Output
+from armilu.files import staged
+from armilu.notation import Act, Meaning, Turn, dumps
+from armilu.notation.meaning import fold
+from armilu.scoring import Graph
+
+
+class Entry(NamedTuple):
+    """An output in a file, with its place and whatever tells which turn it is for."""
+
+    place: str
+    output: Output
+    id: str | None
+    text: str | None
+    #: ConvLab's copy of the reference.
+    golden: Meaning = Meaning()
+
+
+def read_predictions(path: Path, turns: Sequence[Turn]) -> list[Output]:
+    """The outputs in a file, which must have one for each turn, in order."""
+    entries = read_entries(path)
+    check_order(entries, [Entry("", Output(turn.meaning), turn.id, turn.text) for turn in turns])
+    if len(entries) != len(turns):
+        raise DataError(f"{path}: it has {len(entries):,} predictions, but the split has {len(turns):,} turns")
+    return [entry.output for entry in entries]
+
+
+def write_predictions(path: Path, turns: Sequence[Turn], outputs: Sequence[Output]) -> None:
+    """The inverse of `read_predictions`."""
+    rows = (
+        {"id": turn.id, "penman": dumps(graph) if isinstance(graph, Meaning) else graph, "confidence": confidence}
+        for turn, (graph, confidence) in zip(turns, outputs, strict=True)
+    )
+    with staged(path) as draft:
+        draft.write_text("".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """Each row of a file."""
+    entries = []
+    for place, row in records(path):
+        with at_place(place):
+            confidence = row.get("confidence")
+            if confidence is not None and not 0 <= confidence <= 1:
+                raise DataError(f"`confidence` must be from 0 to 1, not {confidence}")
+            names = row.get("id"), row.get("text", row.get("utterance"))
+            name, text = (None if part is None else str(part) for part in names)
+            golden = _convlab_meaning(row.get("golden", []))
+            entries.append(Entry(place, Output(_graph(row), confidence), name, text, golden))
+    return entries
+
+
+def check_order(entries: Sequence[Entry], references: Sequence[Entry]) -> None:
+    """Refuse entries that belong to other turns. Golden acts may be other labels, so only most must agree."""
+    golden, astray = 0, []
+    for entry, reference in zip(entries, references, strict=False):
+        for ours, theirs, kind in ((entry.id, reference.id, "id"), (entry.text, reference.text, "text")):
+            if ours is not None and theirs is not None and fold(ours) != fold(theirs):
+                raise DataError(f"{entry.place}: {kind} {ours!r:.60} meets reference {theirs!r:.60}; sort both alike")
+        if entry.golden.frames:
+            golden += 1
+            if _intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))):
+                astray.append(entry.place)
+    if 2 * len(astray) > golden:
+        raise DataError(
+            f"{astray[0]}: here and in most rows, `golden` has none of the reference's intents; sort both alike"
+        )
+
+
+def _intents(meaning: Meaning) -> set[str]:
+    return {fold(frame.intent) for frame in meaning.frames}
+
+
+def _graph(row: dict[str, Any]) -> Graph | None:
+    if "penman" in row or not row.keys() & {"predict", "predictions"}:
+        return row["penman"] if isinstance(row["penman"], str) else None
+    return _convlab_meaning(row["predict"] if "predict" in row else row["predictions"]["dialogue_acts"])
+
+
+def _convlab_meaning(acts: Any) -> Meaning:
+    acts = [act for kind in acts.values() for act in kind] if isinstance(acts, dict) else acts
+    return Meaning.from_acts(map(_convlab_act, acts))
+
+
+def _convlab_act(act: Any) -> Act:
+    """ConvLab-2 writes `[intent, slot, value]`. ConvLab-3 writes objects, and T5NLU an empty value for none."""
+    match act:
+        case [str(intent), str(slot), str(value)]:
+            return Act(intent, slot, value)
+        case {"intent": str(), "domain": str(), "slot": str()} if isinstance(value := act.get("value", ""), str):
+            return act_of({key: act[key] for key in ("intent", "domain", "slot")} | ({"value": value} if value else {}))
+    raise DataError(f"expected one of ConvLab's acts, found {act!r:.60}")
