@@ -80,6 +80,7 @@ def test_a_bad_line_is_named_and_the_others_are_parsed(cli, tmp_path, suffix, li
         ("turns", "Yes, please\rThanks\r"),
         ("turns.txt", '{"text": "Yes, please"}\n{"text": "Thanks"}\n'),
         ("turns", 'id,text\n1,"Yes, please"\n2,Thanks\n'),
+        ("turns.csv", 'id, text\n1,"Yes, please"\n2, Thanks\n'),
         ("turns.csv", "Text\nYes, please\nThanks\n"),
         ("turns.csv", 'Logged turns\n\nId;TEXT\n1;"Yes, please"\n;\n2;Thanks\n'),
         ("turns.tsv", "text\tcontext\nYes, please\t\nThanks\tA taxi | Booked\n"),

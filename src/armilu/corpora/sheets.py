@@ -48,12 +48,12 @@ def sheet_rows(
         raise DataError(f"{first.place}: {first.fault or f'there are two columns called {twice[0]!r:.60}'}")
     named = max(n for n, column in enumerate(header, 1) if column)
     usual = max(len(header), min(len(row.cells) for row in sample) if len(sample) > 1 else 0)
-    tight = any(_CELL_COMMA.search(_outside_quotes(row.line)) for row in sample)
+    tight = not _PROSE_COMMA.search(first.text) and any(_CELL_COMMA.search(_outside_quotes(row.line)) for row in sample)
     for line, cells in chain(sample, rows):
-        fault = line.fault
+        fault, bare = line.fault, _outside_quotes(line)
         if any(cells[named:]) or len(cells) > usual:
             fault = f"there are more cells than columns; put quotes round a cell with {delimiter!r}"
-        elif delimiter == "," and tight and _PROSE_COMMA.search(_outside_quotes(line)):
+        elif delimiter == "," and _PROSE_COMMA.search(bare) and (tight or _CELL_COMMA.search(bare)):
             fault = fault or "a comma seems to be part of a cell; put quotes round that cell, or no space after it"
         if len(header) == 1 or list(map(column_name, cells)) != header:  # Files that were joined repeat it.
             pairs = enumerate(zip_longest(names, cells, fillvalue=""), 1)
