@@ -19,9 +19,8 @@ def test_the_python_examples_run(page):
         exec(example, {})
 
 
-def test_the_starter_cards_snippets_run(monkeypatch):
-    monkeypatch.chdir(STARTER)
-    exec("".join(re.findall(r"```python\n(.*?)```", Path("README.md").read_text(), re.S)), names := {})
+def test_the_starter_cards_snippets_run():
+    exec("".join(re.findall(r"```python\n(.*?)```", (STARTER / "README.md").read_text(), re.S)), names := {})
     assert names["pipeline"]("I need a cheap hotel")["penman"] == names["parse"].penman
 
 
