@@ -21,7 +21,7 @@ def test_the_python_examples_run(page):
 
 def test_the_starter_cards_snippets_run():
     exec("".join(re.findall(r"```python\n(.*?)```", (STARTER / "README.md").read_text(), re.S)), names := {})
-    assert names["pipeline"]("I need a cheap hotel")["penman"] == names["parse"].penman
+    assert names["pipeline"](names["parse"].text, names["parse"].context)["penman"] == names["parse"].penman
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
