@@ -51,6 +51,8 @@ def load_base(recipe: Recipe, **changes: object) -> Network:
             recipe.base,
             config=config,
             dtype=torch.float32,
+            # On a CPU, the fused kernel's backward pass is the slower one.
+            attn_implementation=None if torch.cuda.is_available() else "eager",
             ignore_mismatched_sizes=True,
             trust_remote_code=False,
             output_loading_info=True,

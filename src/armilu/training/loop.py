@@ -4,6 +4,7 @@ import math
 import random
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +17,7 @@ from armilu.models.settings import Settings
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.training.batches import epoch_batches, steps_per_epoch
+from armilu.training.dropout import QuickDropout
 from armilu.training.learner import Example, Learner
 from armilu.training.validation import validate
 
@@ -76,7 +78,9 @@ class Loop:
         self.step += 1
         seed = f"{self.learner.recipe.seed}-{self.step}-{accelerator.process_index}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
-        accelerator.backward(loss := self.model(batch))
+        with QuickDropout() if accelerator.device.type == "cpu" else nullcontext():
+            loss = self.model(batch)
+        accelerator.backward(loss)
         # The gradient is the same in every process, so all of them stop here or none does.
         if not accelerator.clip_grad_norm_(self.model.parameters(), 1.0).isfinite():
             raise ModelError(
