@@ -45,10 +45,15 @@ def read_json(path: Path) -> Any:
         raise DataError(f"{path}: not JSON ({error})") from None
 
 
+def toml_names(folder: Path) -> list[str]:
+    """The names of a folder's TOML files."""
+    return sorted(path.stem for path in folder.glob("*.toml"))
+
+
 def named_toml(name: str, folder: Path, kind: str) -> dict[str, Any]:
     """The content of the TOML file that has this name in `folder`, or else this path."""
-    shipped = {path.stem: path for path in sorted(folder.glob("*.toml"))}
-    if not (path := shipped.get(name, Path(name))).is_file():
+    shipped = toml_names(folder)
+    if not (path := folder / f"{name}.toml" if name in shipped else Path(name)).is_file():
         raise DataError(f"there is no {kind} {name!r}; give a TOML file or one of {', '.join(shipped)}")
     try:
         return tomllib.loads(read_text(path))

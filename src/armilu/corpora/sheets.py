@@ -40,7 +40,10 @@ def sheet_rows(
     The header is the first row that has the columns asked for.
     """
     opening = list(islice(lines, _FIRST_LINES))
-    top, delimiter = _header(opening, required, one_of, name)
+    if not (found := _header(opening, required, one_of)):
+        others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
+        raise DataError(f"{name}: no header row has a column called `{required}`{others}")
+    top, delimiter = found
     rows = _rows(chain(opening[top:], lines), delimiter)
     (first, names), *sample = islice(rows, _FIRST_LINES)
     header = list(map(column_name, names))
@@ -62,7 +65,7 @@ def sheet_rows(
 
 def is_header(line: Line, required: str) -> bool:
     """Whether a line names a column, among others or alone."""
-    return required in (column_name(cell.strip().strip('"')) for cell in re.split(f"[{_DELIMITERS}]", line.text))
+    return _header([line], required) is not None
 
 
 def _outside_quotes(line: Line) -> str:
@@ -94,7 +97,7 @@ def _rows(lines: Iterator[Line], delimiter: str) -> Iterator[_Row]:
             yield _Row(Line(taken[0].place, "".join(line.text for line in taken), fault), cells)
 
 
-def _header(lines: list[Line], required: str, one_of: Sequence[str], name: object) -> tuple[int, str]:
+def _header(lines: list[Line], required: str, one_of: Sequence[str] = ()) -> tuple[int, str] | None:
     """The header's line, counting from 0, and its delimiter. A lone column's is a tab, so its cells may have commas."""
     texts = [line.text for line in lines]
     for top, delimiter in product(range(len(texts)), _DELIMITERS):
@@ -102,5 +105,4 @@ def _header(lines: list[Line], required: str, one_of: Sequence[str], name: objec
             cells = next(csv.reader(texts[top:], delimiter=delimiter, skipinitialspace=True))
             if required in (names := set(map(column_name, cells))) and (not one_of or not names.isdisjoint(one_of)):
                 return top, delimiter if len(cells) > 1 else "\t"
-    others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
-    raise DataError(f"{name}: no header row has a column called `{required}`{others}")
+    return None

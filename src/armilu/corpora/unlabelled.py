@@ -34,14 +34,15 @@ def requests(stream: IO[bytes], name: str, layout: str | None) -> Iterator[Reque
     lines: Iterator[Line] = dropwhile(lambda line: not line.text.strip(), numbered_lines(stream, name))
     if not (opening := list(islice(lines, 1 if stream.isatty() else _FIRST_LINES))):
         return
-    layout, lines = layout or _layout(Path(name).suffix.lower(), opening), chain(opening, lines)
+    one_document = _ONE_DOCUMENT.match("".join(line.text for line in opening)) is not None
+    layout, lines = layout or _layout(Path(name).suffix.lower(), opening, one_document), chain(opening, lines)
     filled = (line for line in lines if line.text.strip())
     rows: Iterator[tuple[Line, dict[str, str] | None]]
     if layout == "csv":
         rows = sheet_rows(lines, name, "text")
     elif layout == "text":
         rows = ((line, {"text": line.text.rstrip("\n")}) for line in filled)
-    elif _ONE_DOCUMENT.match("".join(line.text for line in opening[:2])):
+    elif one_document:
         raise DataError(f"{name}: this is one JSON document; write JSON Lines, with a whole object on each line")
     else:
         rows = ((line, None) for line in filled)
@@ -55,11 +56,10 @@ def requests(stream: IO[bytes], name: str, layout: str | None) -> Iterator[Reque
             yield request
 
 
-def _layout(suffix: str, opening: list[Line]) -> str:
+def _layout(suffix: str, opening: list[Line], one_document: bool) -> str:
     if suffix in SHEET_SUFFIXES:
         return "csv"
-    has_json = any(_OBJECT.match(line.text) for line in opening)
-    if suffix in JSON_SUFFIXES or has_json or _ONE_DOCUMENT.match("".join(line.text for line in opening)):
+    if suffix in JSON_SUFFIXES or one_document or any(_OBJECT.match(line.text) for line in opening):
         return "jsonl"
     return "csv" if suffix != ".txt" and is_header(opening[0], "text") else "text"
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from armilu.errors import DataError
-from armilu.files import named_toml
+from armilu.files import named_toml, toml_names
 from armilu.training.recipe import Recipe, load_recipe
 
 _FOLDER = Path(__file__).parent / "presets"
-PRESETS = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+PRESETS = toml_names(_FOLDER)
 
 #: A name is also that of a folder and the end of a Hub id, beside those of the dataset and the metric.
 _NAME = re.compile(r"(?!(data|metric|reports|predictions)$)[A-Za-z0-9]+([-_][A-Za-z0-9]+)*")

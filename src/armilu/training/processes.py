@@ -47,6 +47,7 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
 
 def leave(accelerator: Accelerator) -> None:
     """End a run. A model that outlived its process group would keep threads alive, which abort Python as it exits."""
+    atexit.unregister(leave)
     accelerator.free_memory()
     gc.collect()
     accelerator.end_training()
