@@ -13,6 +13,8 @@ from armilu.notation import Turn
 from benchmarks.measure import ARMILU, apart, run
 
 SMALL_T5 = "google-t5/t5-small"
+#: What a recipe is changed by for a run that is too short to overfit, be it ours or a peer's.
+SHORT_RUN = {"epochs": 5, "dropout": 0.0, "off_topic": 0.0}
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,7 @@ def _train_penman(bench: Bench, out: Path) -> None:
     from armilu.training.recipe import load_recipe
     from benchmarks.peers.seq2seq_trainer import train
 
-    recipe = load_recipe("generator", base=SMALL_T5, epochs=1, learning_rate=1e-3)
+    recipe = load_recipe("generator", base=SMALL_T5, **SHORT_RUN | {"epochs": 1, "learning_rate": 1e-3})
     with contextlib.redirect_stdout(sys.stderr):
         train(recipe, bench.turns("train"), out, bench.device, lambda _: None).save_model(str(out))
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from armilu import score
 from armilu.training.recipe import load_recipe
-from benchmarks.bench import SMALL_T5, Bench
+from benchmarks.bench import SHORT_RUN, SMALL_T5, Bench
 from benchmarks.measure import apart, table
 
 GOAL, CHECK_EVERY = 70, 100
@@ -47,7 +47,7 @@ def _ours(bench: Bench) -> list[float]:
 
     training, validation, accelerator = bench.turns("train"), bench.turns("validation"), start_accelerator()
     watch = _Stopwatch()
-    learner = make_learner(load_recipe("generator", base=SMALL_T5), training)
+    learner = make_learner(load_recipe("generator", base=SMALL_T5, **SHORT_RUN), training)
 
     def accuracy() -> float:
         return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
@@ -78,7 +78,7 @@ def _theirs(bench: Bench) -> list[float]:
         return apart(_penman_accuracy, bench, draft)
 
     watch = _Stopwatch()
-    recipe = load_recipe("generator", base=SMALL_T5)
+    recipe = load_recipe("generator", base=SMALL_T5, **SHORT_RUN)
     with contextlib.redirect_stdout(sys.stderr), contextlib.suppress(_ReachedError):
         train(recipe, training, draft, bench.device, lambda trainer: watch.step(lambda: accuracy(trainer)))
     return watch.last

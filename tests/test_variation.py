@@ -69,3 +69,20 @@ def test_turns_that_lean_on_their_context_are_not_joined():
     assert (
         varied([labelled("yes", "(a / Agree)", ("Shall I?",)), labelled("bye", "(b / Bye)")], 0, compose=1.0)[1] == []
     )
+
+
+def test_off_topic_turns_keep_only_the_words_that_give_no_label_away():
+    turns = [labelled(f"what is the {word} of it?", f"(a / {word.title()})") for word in ("price", "size", "time")]
+    turns.append(labelled("what is the age of it?", '(a / Age :thing (t / thing :op1 "it"))'))
+    made = [turn for seed in range(5) for turn in varied(turns, seed, off_topic=1.0)[1]]
+    assert len(made) == 5 * len(turns)
+    assert not any(turn.meaning.frames for turn in made)
+    assert all(re.fullmatch(r"what is the (zebra|quartz) of (it|zebra|quartz)\?", turn.text) for turn in made)
+    assert any(re.search(r"of (zebra|quartz)", turn.text) for turn in made)
+
+
+def test_no_off_topic_turns_come_from_short_ones_or_for_a_model_with_one_intent():
+    assert varied([labelled("play some jazz", "(p / Play)")], 0, off_topic=1.0)[1] == []
+    turns = [labelled("play me some jazz", "(p / Play)")]
+    assert len(varied(turns, 0, off_topic=1.0)[1]) == 1
+    assert varied(turns, 0, off_topic=1.0, one_intent=True, whole_meaning=True)[1] == []

@@ -34,9 +34,9 @@ def load_tokenizer(recipe: Recipe) -> BaseTokenizer:
 
 
 def whole_words(tokenizer: BaseTokenizer) -> list[str]:
-    """The longer words of a vocabulary, in lower case. The most common are left out, since names seldom have them."""
+    """The longer words of a vocabulary, in lower case. Vocabularies list the more common ones first."""
     by_id = sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
-    words = (token.lstrip("\u2581\u0120").lower() for token, _ in by_id[len(by_id) // 8 :])
+    words = (token.lstrip("\u2581\u0120").lower() for token, _ in by_id)
     return [word for word in words if len(word) > 3 and word.isalpha()]
 
 

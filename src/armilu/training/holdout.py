@@ -13,7 +13,10 @@ _ENOUGH_TO_HOLD_OUT = 200
 
 
 def training_and_validation(data: Built, recipe: Recipe) -> tuple[list[Turn], list[Turn], str]:
-    """The turns to train on, the turns to validate on, and what the latter are."""
+    """The turns to train on, the turns to validate on, and what the latter are.
+
+    A turn that is in both lists is the same object in each, which is how `validate` knows not to calibrate on it.
+    """
     training, validation, name = _divided(data, recipe.seed)
     if joined := list(Variation(validation, replace(recipe, swap=0.0)).joined(random.Random(0))):
         return training, validation + joined, f"{name}, and {len(joined):,} turns joined from those"

@@ -55,7 +55,8 @@ class Learner(nn.Module, ABC):
         self.labelled = [(self.writer.write(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
         if not any(turn.meaning.frames for turn in self.turns):
             raise DataError(f"every training turn lacks an intent, {self.unlearnable}")
-        self.variation = Variation(self.turns, recipe, whole_words(self.tokenizer) if recipe.invent else ())
+        words = whole_words(self.tokenizer) if recipe.invent or recipe.off_topic else ()
+        self.variation = Variation(self.turns, recipe, words)
 
     def can_learn(self, turn: Turn) -> bool:
         """Labels of the whole turn belong to no one part of it, so a turn that needs splitting teaches nothing."""

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from armilu.errors import DataError
-from armilu.files import named_toml
+from armilu.files import named_toml, toml_names
 
 _FOLDER = Path(__file__).parent / "recipes"
-NAMES = sorted(path.stem for path in _FOLDER.glob("*.toml"))
+NAMES = toml_names(_FOLDER)
 
 
 def _setting(default: object, about: str, **rule: object) -> Any:
@@ -40,6 +40,7 @@ class Recipe:
     swap: float = _setting(0.0, "the share of turns that get other values of the same slots in each pass", most=1)
     invent: float = _setting(0.0, "the share of swapped names that are made up of random words", most=1)
     transcribe: float = _setting(0.0, "the share of turns that lose case and punctuation in each pass", most=1)
+    off_topic: float = _setting(0.0, "made-up turns with no intent to add for each training turn", most=1)
     compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
     joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
     coreference: bool = _setting(True, "make a generator learn what words refer to, where the data says")

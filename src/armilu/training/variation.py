@@ -1,4 +1,4 @@
-"""New training turns from labelled ones: with other values, as transcripts, and joined to have several intents."""
+"""New training turns from labelled ones: with other values, as transcripts, joined, and off topic."""
 
 import random
 import re
@@ -10,6 +10,7 @@ from armilu.notation import Turn
 from armilu.notation.bio import Span
 from armilu.notation.meaning import fold
 from armilu.training.edits import join, spliced, transcribed, value_places
+from armilu.training.off_topic import OffTopic
 from armilu.training.recipe import Recipe
 
 #: An intent and the name of one of its slots.
@@ -23,10 +24,11 @@ _OPEN = 12
 
 
 class Variation:
-    """Draws on some turns, as a recipe says. Made-up values are spelt with `words`."""
+    """Draws on some turns, as a recipe says. Made-up values and turns are spelt with `words`, commonest first."""
 
     def __init__(self, turns: Sequence[Turn], recipe: Recipe, words: Sequence[str] = ()) -> None:
-        self.turns, self.recipe, self.words = turns, recipe, words
+        self.turns, self.recipe = turns, recipe
+        self.words = words[len(words) // 16 :]  # Names seldom have the commonest.
         # A turn with context may not mean the same after another one.
         self.alone = [turn for turn in turns if turn.meaning.frames and not turn.context]
         self.by_intents: dict[frozenset[str], list[Turn]] = defaultdict(list)
@@ -36,6 +38,9 @@ class Variation:
         self.joined_count = round(recipe.compose * len(turns))
         if not self.alone or frozenset.intersection(*self.by_intents):
             self.joined_count = 0
+        self.off_topic = OffTopic(turns if recipe.off_topic and not recipe.one_intent else (), words)
+        can_stray = self.off_topic.turns and self.off_topic.words
+        self.off_topic_count = round(recipe.off_topic * len(turns)) if can_stray else 0
         self.values: dict[_Slot, list[str]] = defaultdict(list)
         for turn in turns:
             for place, slot in _plain_values(turn).items():
@@ -43,8 +48,9 @@ class Variation:
         self.open = {slot for slot, said in self.values.items() if len(set(filter(_is_name, map(fold, said)))) >= _OPEN}
 
     def one_pass(self, chance: random.Random) -> Iterator[Turn]:
-        """Each turn, changed or not, and then the joined ones."""
-        for turn in (*(self._swapped(turn, chance) for turn in self.turns), *self.joined(chance)):
+        """Each turn, changed or not, and then the joined and the off-topic ones."""
+        off_topic = (self.off_topic.turn(chance) for _ in range(self.off_topic_count))
+        for turn in (*(self._swapped(turn, chance) for turn in self.turns), *self.joined(chance), *off_topic):
             yield transcribed(turn) if chance.random() < self.recipe.transcribe else turn
 
     def joined(self, chance: random.Random) -> Iterator[Turn]:
