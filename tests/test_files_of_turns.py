@@ -113,6 +113,8 @@ def test_standard_input(options, content):
     [
         ("turns.txt", "{laughs} hello\ntext\n", ["{laughs} hello", "text"]),
         ("turns.txt", "a\0b\nc\n", ["a\0b", "c"]),
+        ("turns", "call, text, or mail\nhi\n", ["call, text, or mail", "hi"]),
+        ("turns", "id, text\n1, hi\n", ["hi"]),
         ("turns.csv", "text\nhello\nText\n", ["hello", "Text"]),
     ],
 )

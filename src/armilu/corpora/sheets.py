@@ -63,9 +63,11 @@ def sheet_rows(
             yield line._replace(fault=fault), {key or f"number {n}": cell for n, (key, cell) in pairs if key or cell}
 
 
-def is_header(line: Line, required: str) -> bool:
-    """Whether a line names a column, among others or alone."""
-    return _header([line], required) is not None
+def has_header(lines: list[Line], required: str) -> bool:
+    """Whether the first line names a column. `call, text, or mail` does so only if rows with commas follow."""
+    first, *rows = (line for line in lines if line.text.strip())
+    prose = _PROSE_COMMA.search(first.text) and not (rows and all("," in row.text for row in rows))
+    return not prose and _header([first], required) is not None
 
 
 def _outside_quotes(line: Line) -> str:

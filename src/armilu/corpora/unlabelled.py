@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 from armilu.corpora.lines import Line, numbered_lines
 from armilu.corpora.readers.table import JSON_SUFFIXES, SHEET_SUFFIXES, context_of
 from armilu.corpora.records import at_place
-from armilu.corpora.sheets import column_name, is_header, sheet_rows
+from armilu.corpora.sheets import column_name, has_header, sheet_rows
 from armilu.errors import DataError
 from armilu.notation.turn import checked
 
@@ -61,7 +61,7 @@ def _layout(suffix: str, opening: list[Line], one_document: bool) -> str:
         return "csv"
     if suffix in JSON_SUFFIXES or one_document or any(_OBJECT.match(line.text) for line in opening):
         return "jsonl"
-    return "csv" if suffix != ".txt" and is_header(opening[0], "text") else "text"
+    return "csv" if suffix != ".txt" and has_header(opening, "text") else "text"
 
 
 def _request(line: Line, cells: dict[str, str] | None) -> Request:

@@ -14,6 +14,8 @@ from armilu.notation import Act, Meaning, Turn, dumps
 from armilu.notation.meaning import fold
 from armilu.scoring import Graph
 
+_NO_ACTS = Meaning()
+
 
 class Entry(NamedTuple):
     """An output in a file, with its place and whatever tells which turn it is for."""
@@ -23,7 +25,7 @@ class Entry(NamedTuple):
     id: str | None
     text: str | None
     #: ConvLab's copy of the reference.
-    golden: Meaning | None = None
+    golden: Meaning = _NO_ACTS
 
 
 def read_predictions(path: Path, turns: Sequence[Turn]) -> list[Output]:
@@ -55,7 +57,7 @@ def read_entries(path: Path) -> list[Entry]:
                 raise DataError(f"`confidence` must be from 0 to 1, not {confidence}")
             names = row.get("id"), row.get("text", row.get("utterance"))
             name, text = (None if part is None else str(part) for part in names)
-            golden = _convlab_meaning(row["golden"]) if "golden" in row else None
+            golden = _convlab_meaning(row["golden"]) if "golden" in row else _NO_ACTS
             entries.append(Entry(place, Output(_graph(row), confidence), name, text, golden))
     return entries
 
@@ -67,7 +69,7 @@ def check_order(entries: Sequence[Entry], references: Sequence[Entry]) -> None:
         for ours, theirs, kind in ((entry.id, reference.id, "id"), (entry.text, reference.text, "text")):
             if ours is not None and theirs is not None and fold(ours) != fold(theirs):
                 raise DataError(f"{entry.place}: {kind} {ours!r:.60} meets reference {theirs!r:.60}; sort both alike")
-        if entry.golden and entry.golden.frames:
+        if entry.golden.frames:
             golden += 1
             if _intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))):
                 astray.append(entry.place)
