@@ -1,5 +1,6 @@
 import random
 import re
+from itertools import product
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -19,10 +20,8 @@ def labelled(text, graph, context=()):
     return Turn(text, locate(loads(graph), text), context)
 
 
-def varied(turns, seed, **settings):
-    made = list(
-        Variation(turns, load_recipe("bio-mbert", **settings), ["zebra", "quartz"]).one_pass(random.Random(seed))
-    )
+def varied(turns, seed, words=("zebra", "quartz"), **settings):
+    made = list(Variation(turns, load_recipe("bio-mbert", **settings), words).one_pass(random.Random(seed)))
     return made[: len(turns)], made[len(turns) :]
 
 
@@ -71,18 +70,29 @@ def test_turns_that_lean_on_their_context_are_not_joined():
     )
 
 
+def off_topic(turns, **settings):
+    words = ["what", "toast", "wheat", "\u0445\u043b\u0435\u0431"]
+    return [turn for seed in range(5) for turn in varied(turns, seed, words, off_topic=1.0, **settings)[1]]
+
+
 def test_off_topic_turns_keep_only_the_words_that_give_no_label_away():
-    turns = [labelled(f"what is the {word} of it?", f"(a / {word.title()})") for word in ("price", "size", "time")]
+    turns = [labelled(f"what's the {word} of it?", f"(a / {word.title()})") for word in ("price", "size", "time")]
     turns.append(labelled("what is the age of it?", '(a / Age :thing (t / thing :op1 "it"))'))
-    made = [turn for seed in range(5) for turn in varied(turns, seed, off_topic=1.0)[1]]
+    made = off_topic(turns)
     assert len(made) == 5 * len(turns)
     assert not any(turn.meaning.frames for turn in made)
-    assert all(re.fullmatch(r"what is the (zebra|quartz) of (it|zebra|quartz)\?", turn.text) for turn in made)
-    assert any(re.search(r"of (zebra|quartz)", turn.text) for turn in made)
+    assert {re.sub("toast|wheat", "_", turn.text) for turn in made} == {"what's the _ of it?", "_ _ the _ of _?"}
+
+
+def test_a_turn_whose_meaning_would_stand_is_not_called_off_topic():
+    pairs = product(("open", "close", "lock"), ("door", "window", "hatch"))
+    turns = [labelled(f"{do} the {it} now", f"(a / {do}-{it})") for do, it in pairs]
+    turns.append(labelled("now the Rome now", '(g / Go :to (t / to :op1 "Rome"))'))
+    assert {re.sub("toast|wheat|what", "_", turn.text) for turn in off_topic(turns)} == {"_ the _ now"}
 
 
 def test_no_off_topic_turns_come_from_short_ones_or_for_a_model_with_one_intent():
-    assert varied([labelled("play some jazz", "(p / Play)")], 0, off_topic=1.0)[1] == []
-    turns = [labelled("play me some jazz", "(p / Play)")]
-    assert len(varied(turns, 0, off_topic=1.0)[1]) == 1
-    assert varied(turns, 0, off_topic=1.0, one_intent=True, whole_meaning=True)[1] == []
+    assert off_topic([labelled("what to eat", "(e / Eat)"), labelled("请播放一首爵士乐", "(p / Play)")]) == []
+    turns = [labelled("what is there to eat", "(e / Eat)")]
+    assert len(off_topic(turns)) == 5
+    assert off_topic(turns, one_intent=True, whole_meaning=True) == []

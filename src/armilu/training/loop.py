@@ -39,7 +39,7 @@ class Loop:
     def __init__(self, learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) -> None:
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         recipe, processes = learner.recipe, accelerator.num_processes
-        size = len(learner.examples) + learner.variation.joined_count + learner.variation.off_topic_count
+        size = learner.variation.size
         self.passes = max(1, math.ceil(recipe.min_steps * recipe.batch_size * processes / (recipe.epochs * size)))
         self.epoch_steps = steps_per_epoch(self.passes * size, recipe.batch_size, processes)
         self.total = min(recipe.epochs * self.epoch_steps, recipe.max_steps or sys.maxsize)

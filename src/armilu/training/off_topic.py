@@ -1,43 +1,65 @@
 """Turns about nothing that a corpus knows, from which a model learns to give the empty graph."""
 
+import math
 import random
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from armilu.notation import Meaning, Turn
 from armilu.notation.meaning import fold
-from armilu.notation.text import split_words
 
 #: A word gives a label away if this share of its turns have that intent or slot.
 _TELLING = 0.4
 #: A shorter turn of unknown words may well be a name, given in answer to a question.
 _LEAST_WORDS = 4
+_WORD = re.compile(r"\w+(?:['\u2019:]\w+)*")
 
 
 class OffTopic:
-    """Keeps a real turn's small words, and puts `words` in place of the rest. The commonest of those come first."""
+    """Makes `share` turns for each real one. They are spelt with `words`, a list that has the commonest first."""
 
-    def __init__(self, turns: Sequence[Turn], words: Sequence[str]) -> None:
-        uses: Counter[str] = Counter()
-        labels: dict[str, Counter[str]] = defaultdict(Counter)
-        self.turns = []
-        for turn in turns:
-            own = {name for frame in turn.meaning.walk() for name in (frame.intent, *(s.name for s in frame.slots))}
-            said = {fold(turn.text[start:end]) for start, end in split_words(turn.text)}
-            uses.update(said)
-            for word in said:
-                labels[word].update(own)
-            if sum(map(str.isalnum, said)) >= _LEAST_WORDS:
-                self.turns.append(turn)
-        self.small = {word for word, seen in labels.items() if max(seen.values(), default=0) < _TELLING * uses[word]}
-        self.words = [word for word in words if word not in uses]
+    def __init__(self, turns: Sequence[Turn], words: Sequence[str], share: float) -> None:
+        known, self.small = _known_and_small(turns if share else ())
+        letters = set("".join(known))
+        self.words = [word for word in words if word not in known and letters.issuperset(word)]
+        # With only its values changed, a turn would still mean what it did.
+        self.sources = [
+            turn
+            for turn in (turns if self.words else ())
+            if len(turn.text.split()) >= _LEAST_WORDS and _words(turn.text) - self.small - _value_words(turn)
+        ]
+        self.count = math.ceil(share * len(turns)) if self.sources else 0
 
     def turn(self, chance: random.Random) -> Turn:
         """`What is the address of the Acorn?` may become `What is the harvest of the violin?`."""
-        real = chance.choice(self.turns)
-        text, values = real.text, {fold(word) for act in real.meaning.acts() for word in (act.value or "").split()}
-        for start, end in reversed(split_words(text)):
-            word = fold(text[start:end])
-            if word[:1].isalnum() and (word not in self.small or word in values):
-                text = text[:start] + self.words[int(len(self.words) * chance.random() ** 3)] + text[end:]
-        return Turn(text, Meaning(), chance.choice([real.context, ()]))
+        real = chance.choice(self.sources)
+        kept = self.small - _value_words(real)
+
+        def changed(word: re.Match[str]) -> str:
+            rank = chance.random() ** 3  # Common words are drawn most, as in real text.
+            return word[0] if fold(word[0]) in kept else self.words[int(rank * len(self.words))]
+
+        return Turn(_WORD.sub(changed, real.text), Meaning(), chance.choice([real.context, ()]))
+
+
+def _known_and_small(turns: Sequence[Turn]) -> tuple[set[str], set[str]]:
+    """The words of some turns, and the small ones: half the intents have them, and they give no label away."""
+    uses: Counter[str] = Counter()
+    labels: dict[str, Counter[str]] = defaultdict(Counter)
+    intents = {frame.intent for turn in turns for frame in turn.meaning.walk()}
+    for turn in turns:
+        own = {name for frame in turn.meaning.walk() for name in (frame.intent, *(slot.name for slot in frame.slots))}
+        for word in _words(turn.text):
+            uses[word] += 1
+            labels[word].update(own)
+    widespread = (word for word, seen in labels.items() if 2 * len(intents & seen.keys()) >= len(intents) > 0)
+    return set(uses), {word for word in widespread if max(labels[word].values()) < _TELLING * uses[word]}
+
+
+def _words(text: str) -> set[str]:
+    return set(map(fold, _WORD.findall(text)))
+
+
+def _value_words(turn: Turn) -> set[str]:
+    return _words(" ".join(act.value or "" for act in turn.meaning.acts()))

@@ -38,9 +38,9 @@ class Variation:
         self.joined_count = round(recipe.compose * len(turns))
         if not self.alone or frozenset.intersection(*self.by_intents):
             self.joined_count = 0
-        self.off_topic = OffTopic(turns if recipe.off_topic and not recipe.one_intent else (), words)
-        can_stray = self.off_topic.turns and self.off_topic.words
-        self.off_topic_count = round(recipe.off_topic * len(turns)) if can_stray else 0
+        self.off_topic = OffTopic(turns, words, 0 if recipe.one_intent else recipe.off_topic)
+        #: How many turns a pass has.
+        self.size = len(turns) + self.joined_count + self.off_topic.count
         self.values: dict[_Slot, list[str]] = defaultdict(list)
         for turn in turns:
             for place, slot in _plain_values(turn).items():
@@ -49,7 +49,7 @@ class Variation:
 
     def one_pass(self, chance: random.Random) -> Iterator[Turn]:
         """Each turn, changed or not, and then the joined and the off-topic ones."""
-        off_topic = (self.off_topic.turn(chance) for _ in range(self.off_topic_count))
+        off_topic = (self.off_topic.turn(chance) for _ in range(self.off_topic.count))
         for turn in (*(self._swapped(turn, chance) for turn in self.turns), *self.joined(chance), *off_topic):
             yield transcribed(turn) if chance.random() < self.recipe.transcribe else turn
 
