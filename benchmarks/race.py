@@ -88,5 +88,5 @@ def race(bench: Bench) -> None:
     """Training time to 70% validation turn accuracy, beside Seq2SeqTrainer."""
     ours, theirs = apart(_ours, bench), apart(_theirs, bench)
     lead = theirs[1] / ours[1] if min(ours[2], theirs[2]) >= GOAL else "70% not reached"
-    rows = [("ARMILU `generator`", *ours, None), ("`Seq2SeqTrainer`, Penman", *theirs, lead)]
+    rows = [("ARMILU `generator`, as a short run", *ours, None), ("`Seq2SeqTrainer`, Penman", *theirs, lead)]
     table("Training t5-small to 70%", ["System", "Steps", "Seconds", "Turn accuracy", "Lead"], rows)

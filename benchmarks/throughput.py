@@ -13,7 +13,7 @@ from pathlib import Path
 
 from armilu.training.recipe import load_recipe
 from benchmarks import full_size
-from benchmarks.bench import Bench
+from benchmarks.bench import SHORT_RUN, Bench
 from benchmarks.measure import run, table
 
 _CONFIG = Path(__file__).parents[1] / "accelerate_config.yaml"
@@ -47,7 +47,7 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
     from armilu.training.run import make_learner
     from benchmarks.peers.seq2seq_trainer import train
 
-    recipe, times = load_recipe(name, base=base), []
+    recipe, times = load_recipe(name, base=base, **SHORT_RUN if name == "generator" else {}), []
     turns = random.Random(0).sample(open_dataset(data).turns("train"), (int(steps) + 1) * recipe.batch_size)
 
     def after_step(*_: object) -> None:
