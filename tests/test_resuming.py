@@ -86,7 +86,7 @@ def test_a_signal_to_any_process_saves_first(attempt, arguments, fault, processe
 def test_a_full_disk_stops_every_process_and_keeps_the_last_checkpoint(
     attempt, arguments, tmp_path, processes, save_every
 ):
-    command = arguments("out", "tagger", "bert", "--save-every", save_every)
+    command = arguments("out", "tagger", "bert", "--save-every", save_every, "--off-topic", 0)
     statuses, said = attempt(command, processes, fault="full", after=16)
     assert statuses == [1] * processes
     assert "could not be written" in said and "Traceback" not in said

@@ -71,6 +71,8 @@ def test_the_output_layer_keeps_its_tie_or_its_own_weights(bases, data, tmp_path
     assert torch.equal(network.lm_head.weight, network.shared.weight) == (family == "t5")
     assert torch.equal(network.lm_head.weight[: stock.config.vocab_size][2:-1], stock.lm_head.weight[2:-1]) == frozen
     ids = torch.tensor([learner.examples[0].source.ids])
+    for stack in (network.encoder, network.decoder, learner.network.encoder, learner.network.decoder):
+        stack.set_attn_implementation("eager")  # Kernels round differently.
     assert torch.equal(network(ids, decoder_input_ids=ids).logits, learner.network(ids, decoder_input_ids=ids).logits)
 
 
@@ -118,7 +120,7 @@ def test_the_best_checkpoint_is_kept_unless_its_lead_is_luck(train, tmp_path, mo
 
 
 def test_a_small_corpus_is_repeated_up_to_the_least_steps(train, tmp_path):
-    assert "epoch 2, step 14" in train("--epochs", 2, "--min-steps", 12, "--max-steps", 0).err
+    assert "epoch 2, step 14" in train("--epochs", 2, "--min-steps", 12, "--max-steps", 0, "--off-topic", 0).err
 
 
 def test_a_tracker_gets_loss_and_scores(train, tmp_path):
