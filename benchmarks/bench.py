@@ -5,16 +5,20 @@ import json
 import random
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from armilu.files import staged
 from armilu.notation import Turn
+from armilu.training.recipe import Recipe, load_recipe
 from benchmarks.measure import ARMILU, apart, run
 
 SMALL_T5 = "google-t5/t5-small"
-#: What a recipe is changed by for a run that is too short to overfit, be it ours or a peer's.
-SHORT_RUN = {"epochs": 5, "dropout": 0.0, "off_topic": 0.0}
+
+
+def short_generator(base: str = SMALL_T5) -> Recipe:
+    """The `generator` recipe for a run that is too short to overfit, be it ours or a peer's."""
+    return load_recipe("generator", base=base, epochs=5, dropout=0.0, off_topic=0.0)
 
 
 @dataclass(frozen=True)
@@ -90,10 +94,9 @@ def _write_lines(bench: Bench, out: Path, count: int | None) -> None:
 
 
 def _train_penman(bench: Bench, out: Path) -> None:
-    from armilu.training.recipe import load_recipe
     from benchmarks.peers.seq2seq_trainer import train
 
-    recipe = load_recipe("generator", base=SMALL_T5, **SHORT_RUN | {"epochs": 1, "learning_rate": 1e-3})
+    recipe = replace(short_generator(), epochs=1, learning_rate=1e-3)
     with contextlib.redirect_stdout(sys.stderr):
         train(recipe, bench.turns("train"), out, bench.device, lambda _: None).save_model(str(out))
 

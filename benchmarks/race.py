@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from armilu import score
-from armilu.training.recipe import load_recipe
-from benchmarks.bench import SHORT_RUN, SMALL_T5, Bench
+from benchmarks.bench import Bench, short_generator
 from benchmarks.measure import apart, table
 
 GOAL, CHECK_EVERY = 70, 100
@@ -40,6 +39,7 @@ class _Stopwatch:
 def _ours(bench: Bench) -> list[float]:
     import torch
 
+    from armilu.training.holdout import Validation
     from armilu.training.loop import Loop
     from armilu.training.processes import start_accelerator
     from armilu.training.run import make_learner
@@ -47,13 +47,15 @@ def _ours(bench: Bench) -> list[float]:
 
     training, validation, accelerator = bench.turns("train"), bench.turns("validation"), start_accelerator()
     watch = _Stopwatch()
-    learner = make_learner(load_recipe("generator", base=SMALL_T5, **SHORT_RUN), training)
+    learner = make_learner(short_generator(), training)
 
     def accuracy() -> float:
-        return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
+        return validate(learner, Validation(validation, "the validation split"), accelerator, torch.bfloat16)[1][
+            "turn_accuracy"
+        ]
 
     with contextlib.suppress(_ReachedError):
-        for _ in Loop(learner, validation[:1], accelerator):
+        for _ in Loop(learner, Validation(validation[:1], "one turn"), accelerator):
             watch.step(accuracy)
     return watch.last
 
@@ -78,7 +80,7 @@ def _theirs(bench: Bench) -> list[float]:
         return apart(_penman_accuracy, bench, draft)
 
     watch = _Stopwatch()
-    recipe = load_recipe("generator", base=SMALL_T5, **SHORT_RUN)
+    recipe = short_generator()
     with contextlib.redirect_stdout(sys.stderr), contextlib.suppress(_ReachedError):
         train(recipe, training, draft, bench.device, lambda trainer: watch.step(lambda: accuracy(trainer)))
     return watch.last

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from armilu.training.recipe import load_recipe
 from benchmarks import full_size
-from benchmarks.bench import SHORT_RUN, Bench
+from benchmarks.bench import Bench, short_generator
 from benchmarks.measure import run, table
 
 _CONFIG = Path(__file__).parents[1] / "accelerate_config.yaml"
@@ -42,12 +42,13 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
     from armilu.dataset.folder import open_dataset
+    from armilu.training.holdout import Validation
     from armilu.training.loop import Loop
     from armilu.training.processes import start_accelerator
     from armilu.training.run import make_learner
     from benchmarks.peers.seq2seq_trainer import train
 
-    recipe, times = load_recipe(name, base=base, **SHORT_RUN if name == "generator" else {}), []
+    recipe, times = short_generator(base) if name == "generator" else load_recipe(name, base=base), []
     turns = random.Random(0).sample(open_dataset(data).turns("train"), (int(steps) + 1) * recipe.batch_size)
 
     def after_step(*_: object) -> None:
@@ -60,7 +61,7 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
 
     register_optimizer_step_post_hook(after_step)
     if system == "ours":
-        list(Loop(make_learner(recipe, turns), turns[:1], start_accelerator()))
+        list(Loop(make_learner(recipe, turns), Validation(turns[:1], "one turn", held_out=False), start_accelerator()))
     else:
         train(recipe, turns, Path(result).with_name("unused"), device, lambda _: None)
 

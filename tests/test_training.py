@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 
 import armilu
 from armilu.dataset.folder import open_dataset
+from armilu.models.calibration import UNCHANGED
 from armilu.models.networks import load_network
 from armilu.training.batches import epoch_batches
 from armilu.training.recipe import NAMES, load_recipe
@@ -117,6 +118,15 @@ def test_the_best_checkpoint_is_kept_unless_its_lead_is_luck(train, tmp_path, mo
     assert train("--max-steps", 6).status == 0
     kept = load_file(tmp_path / "out" / "model.safetensors")["classifier.weight"]
     assert [torch.equal(kept, epoch) for epoch in weights] == [n == best for n in range(3)]
+
+
+@pytest.mark.parametrize("split", ["train", "validation"])
+def test_confidence_is_calibrated_only_on_turns_that_training_left_out(cli, train, tmp_path, split):
+    rows = [f"train,hello {n},Greet" for n in range(60)] + [f"{split},hello there {n},Greet" for n in range(60)]
+    (tmp_path / "turns.csv").write_text("\n".join(["split,text,acts", *rows]))
+    assert cli("build", "--source", tmp_path / "turns.csv", "--out", tmp_path / "data").status == 0
+    assert train("--data", tmp_path / "data", "--no-coreference").status == 0
+    assert (tuple(armilu.load(tmp_path / "out").settings.calibration) == UNCHANGED) == (split == "train")
 
 
 def test_a_small_corpus_is_repeated_up_to_the_least_steps(train, tmp_path):

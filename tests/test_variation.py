@@ -81,7 +81,7 @@ def test_off_topic_turns_keep_only_the_words_that_give_no_label_away():
     made = off_topic(turns)
     assert len(made) == 5 * len(turns)
     assert not any(turn.meaning.frames for turn in made)
-    assert {re.sub("toast|wheat", "_", turn.text) for turn in made} == {"what's the _ of it?", "_ _ the _ of _?"}
+    assert {re.sub("toast|wheat", "_", turn.text) for turn in made} == {"what 's the _ of it ?", "what _ the _ of _ ?"}
 
 
 def test_a_turn_whose_meaning_would_stand_is_not_called_off_topic():

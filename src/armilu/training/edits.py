@@ -27,13 +27,8 @@ def spliced(turn: Turn, place: Span, text: str) -> Turn:
 
 
 def without_links(turn: Turn) -> Turn:
-    """The turn with no `:ref`. One that had none is the same object, which is how validation knows a training turn.
-
-    >>> without_links(turn := Turn("Thanks", Meaning())) is turn
-    True
-    """
-    meaning = _with_words(turn.meaning, lambda words, *_: replace(words, ref=None))
-    return turn if meaning == turn.meaning else replace(turn, meaning=meaning)
+    """The turn with no `:ref`."""
+    return replace(turn, meaning=_with_words(turn.meaning, lambda words, *_: replace(words, ref=None)))
 
 
 def join(first: Turn, joiner: str, second: Turn) -> Turn:

@@ -3,7 +3,7 @@
 import math
 import random
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
@@ -14,10 +14,10 @@ from transformers import get_linear_schedule_with_warmup
 
 from armilu.errors import ModelError
 from armilu.models.settings import Settings
-from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.training.batches import epoch_batches, steps_per_epoch
 from armilu.training.dropout import QuickDropout
+from armilu.training.holdout import Validation
 from armilu.training.learner import Example, Learner
 from armilu.training.validation import validate
 
@@ -36,7 +36,7 @@ class Epoch(NamedTuple):
 class Loop:
     """A run's steps. All chance is seeded by the epoch or the step, so a run can go on from any step."""
 
-    def __init__(self, learner: Learner, validation: Sequence[Turn], accelerator: Accelerator) -> None:
+    def __init__(self, learner: Learner, validation: Validation, accelerator: Accelerator) -> None:
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         recipe, processes = learner.recipe, accelerator.num_processes
         size = learner.variation.size

@@ -2,45 +2,45 @@
 
 import math
 import random
-import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from armilu.notation import Meaning, Turn
 from armilu.notation.meaning import fold
+from armilu.notation.text import split_words
 
 #: A word gives a label away if this share of its turns have that intent or slot.
 _TELLING = 0.4
 #: A shorter turn of unknown words may well be a name, given in answer to a question.
 _LEAST_WORDS = 4
-_WORD = re.compile(r"\w+(?:['\u2019:]\w+)*")
 
 
 class OffTopic:
     """Makes `share` turns for each real one. They are spelt with `words`, a list that has the commonest first."""
 
     def __init__(self, turns: Sequence[Turn], words: Sequence[str], share: float) -> None:
-        known, self.small = _known_and_small(turns if share else ())
+        known, self.small = _known_and_small(turns)
         letters = set("".join(known))
         self.words = [word for word in words if word not in known and letters.issuperset(word)]
         # With only its values changed, a turn would still mean what it did.
         self.sources = [
             turn
-            for turn in (turns if self.words else ())
+            for turn in turns
             if len(turn.text.split()) >= _LEAST_WORDS and _words(turn.text) - self.small - _value_words(turn)
         ]
-        self.count = math.ceil(share * len(turns)) if self.sources else 0
+        self.count = math.ceil(share * len(turns)) if self.words and self.sources else 0
 
-    def turn(self, chance: random.Random) -> Turn:
-        """`What is the address of the Acorn?` may become `What is the harvest of the violin?`."""
-        real = chance.choice(self.sources)
-        kept = self.small - _value_words(real)
+    def turns(self, chance: random.Random) -> Iterator[Turn]:
+        """`What is the address of the Acorn?` may become `What is the harvest of the violin ?`."""
+        for _ in range(self.count):
+            real = chance.choice(self.sources)
+            changed = _words(real.text) - (self.small - _value_words(real))
+            said = [self._drawn(chance) if fold(word) in changed else word for word in _split(real.text)]
+            yield Turn(" ".join(said), Meaning(), chance.choice([real.context, ()]))
 
-        def changed(word: re.Match[str]) -> str:
-            rank = chance.random() ** 3  # Common words are drawn most, as in real text.
-            return word[0] if fold(word[0]) in kept else self.words[int(rank * len(self.words))]
-
-        return Turn(_WORD.sub(changed, real.text), Meaning(), chance.choice([real.context, ()]))
+    def _drawn(self, chance: random.Random) -> str:
+        """Common words are drawn most, as in real text."""
+        return self.words[int(chance.random() ** 3 * len(self.words))]
 
 
 def _known_and_small(turns: Sequence[Turn]) -> tuple[set[str], set[str]]:
@@ -57,8 +57,12 @@ def _known_and_small(turns: Sequence[Turn]) -> tuple[set[str], set[str]]:
     return set(uses), {word for word in widespread if max(labels[word].values()) < _TELLING * uses[word]}
 
 
+def _split(text: str) -> list[str]:
+    return [text[start:end] for start, end in split_words(text)]
+
+
 def _words(text: str) -> set[str]:
-    return set(map(fold, _WORD.findall(text)))
+    return {fold(word) for word in _split(text) if any(map(str.isalnum, word))}
 
 
 def _value_words(turn: Turn) -> set[str]:

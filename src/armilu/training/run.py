@@ -43,14 +43,13 @@ class Run:
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        training, validation, self.validated_on = training_and_validation(folder.dataset, folder.recipe)
+        training, validation = training_and_validation(folder.dataset, folder.recipe)
         learner = make_learner(folder.recipe, training)
-        self._say(
-            f"Training on {len(learner.examples):,} turns; validating on {len(validation):,}: {self.validated_on}."
-        )
+        sizes = len(learner.examples), len(validation.turns)
+        self._say("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
         if left_out := len(training) - len(learner.examples):
             self._say(f"Left out {left_out:,} turns: each {learner.unlearnable}.")
-        if folder.recipe.compose and not learner.variation.joined_count:
+        if folder.recipe.compose and not learner.variation.joining.count:
             self._say("No turns can be joined: that takes turns without context, and with different intents.")
         self.loop = Loop(learner, validation, accelerator)
         self.best: Scores | None = None
@@ -106,7 +105,7 @@ class Run:
             training_turns=len(learner.examples),
             steps=self.loop.step,
             processes=folder.processes,
-            validated_on=self.validated_on,
+            validated_on=self.loop.validation.name,
             scores=epoch.scores,
         )
         with staged(folder.path, last=SETTINGS) as draft:

@@ -1,6 +1,5 @@
 """Score a model on held-out turns, shared out among the processes."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -9,9 +8,9 @@ from accelerate.utils import gather_object
 
 from armilu.models.calibration import fit_line
 from armilu.models.settings import Settings
-from armilu.notation import Turn
 from armilu.scoring import Scores, score
 from armilu.scoring.counts import right_turns
+from armilu.training.holdout import Validation
 from armilu.training.learner import Learner
 
 #: On fewer turns than this, a lead of a turn or two is luck.
@@ -19,10 +18,10 @@ _ENOUGH_TO_CHOOSE = 50
 
 
 def validate(
-    learner: Learner, turns: Sequence[Turn], accelerator: Accelerator, dtype: torch.dtype
+    learner: Learner, validation: Validation, accelerator: Accelerator, dtype: torch.dtype
 ) -> tuple[Settings, Scores]:
     """The best settings for the present weights, with their scores. Each turn is parsed by one process."""
-    rank, size = accelerator.process_index, accelerator.num_processes
+    turns, rank, size = validation.turns, accelerator.process_index, accelerator.num_processes
     share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
     learner.eval().commit()
     results, references = [], [turn.meaning for turn in turns]
@@ -34,7 +33,7 @@ def validate(
         results.append((score(meanings, references), parser.settings, meanings, confidences))
     learner.train()
     scores, settings, meanings, confidences = max(results, key=lambda result: merit(result[0]))
-    if len(turns) >= _ENOUGH_TO_CHOOSE and set(map(id, turns)).isdisjoint(map(id, learner.turns)):
+    if validation.held_out and len(turns) >= _ENOUGH_TO_CHOOSE:
         settings = replace(settings, calibration=fit_line(confidences, right_turns(meanings, references)))
     return settings, scores
 

@@ -1,24 +1,22 @@
 """New training turns from labelled ones: with other values, as transcripts, joined, and off topic."""
 
 import random
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from armilu.notation import Turn
 from armilu.notation.bio import Span
 from armilu.notation.meaning import fold
-from armilu.training.edits import join, spliced, transcribed, value_places
+from armilu.training.edits import spliced, transcribed, value_places
+from armilu.training.joining import Joining
 from armilu.training.off_topic import OffTopic
 from armilu.training.recipe import Recipe
 
 #: An intent and the name of one of its slots.
 _Slot = tuple[str, str]
 
-#: The share of joined turns that have three parts, not two.
-_THREE = 0.25
-_LATIN = re.compile("[a-zA-Z]")
 #: A slot with this many different values, numbers aside, is likely to meet new ones.
 _OPEN = 12
 
@@ -29,18 +27,12 @@ class Variation:
     def __init__(self, turns: Sequence[Turn], recipe: Recipe, words: Sequence[str] = ()) -> None:
         self.turns, self.recipe = turns, recipe
         self.words = words[len(words) // 16 :]  # Names seldom have the commonest.
-        # A turn with context may not mean the same after another one.
-        self.alone = [turn for turn in turns if turn.meaning.frames and not turn.context]
-        self.by_intents: dict[frozenset[str], list[Turn]] = defaultdict(list)
-        for turn in self.alone:
-            self.by_intents[_intents(turn)].append(turn)
-        #: How many turns are joined for each pass: none if the turns that stand alone all share an intent.
-        self.joined_count = round(recipe.compose * len(turns))
-        if not self.alone or frozenset.intersection(*self.by_intents):
-            self.joined_count = 0
-        self.off_topic = OffTopic(turns, words, 0 if recipe.one_intent else recipe.off_topic)
+        self.joining = Joining(turns, recipe)
+        self.off_topic = (
+            OffTopic(turns, words, recipe.off_topic) if recipe.off_topic and not recipe.one_intent else None
+        )
         #: How many turns a pass has.
-        self.size = len(turns) + self.joined_count + self.off_topic.count
+        self.size = len(turns) + self.joining.count + (self.off_topic.count if self.off_topic else 0)
         self.values: dict[_Slot, list[str]] = defaultdict(list)
         for turn in turns:
             for place, slot in _plain_values(turn).items():
@@ -49,25 +41,10 @@ class Variation:
 
     def one_pass(self, chance: random.Random) -> Iterator[Turn]:
         """Each turn, changed or not, and then the joined and the off-topic ones."""
-        off_topic = (self.off_topic.turn(chance) for _ in range(self.off_topic.count))
-        for turn in (*(self._swapped(turn, chance) for turn in self.turns), *self.joined(chance), *off_topic):
-            yield transcribed(turn) if chance.random() < self.recipe.transcribe else turn
-
-    def joined(self, chance: random.Random) -> Iterator[Turn]:
-        """Turns of two or three parts that share no intent, each with the frames of all its parts."""
-        for _ in range(self.joined_count):
-            turn = self._swapped(chance.choice(self.alone), chance)
-            for _ in range(1 + (chance.random() < _THREE)):
-                intents = _intents(turn)
-                if others := [group for theirs, group in self.by_intents.items() if theirs.isdisjoint(intents)]:
-                    part = chance.choice(chance.choices(others, list(map(len, others)))[0])
-                    turn = join(turn, self._joiner(turn, chance), self._swapped(part, chance))
-            yield turn
-
-    def _joiner(self, turn: Turn, chance: random.Random) -> str:
-        """A joiner with Latin letters does not suit a turn without any."""
-        joiners = self.recipe.joiners.split("|")
-        return chance.choice([j for j in joiners if _LATIN.search(turn.text) or not _LATIN.search(j)] or joiners)
+        swapped = partial(self._swapped, chance=chance)
+        turns = [*map(swapped, self.turns), *self.joining.turns(chance, swapped)]
+        turns += self.off_topic.turns(chance) if self.off_topic else ()
+        return (transcribed(turn) if chance.random() < self.recipe.transcribe else turn for turn in turns)
 
     def _swapped(self, turn: Turn, chance: random.Random) -> Turn:
         if chance.random() >= self.recipe.swap:
@@ -87,10 +64,6 @@ class Variation:
             word = word if chance.random() < 0.5 else word[:4] + other[-3:]
             words[n] = word.capitalize() if words[n].istitle() else word
         return " ".join(words)
-
-
-def _intents(turn: Turn) -> frozenset[str]:
-    return frozenset(frame.intent for frame in turn.meaning.frames)
 
 
 def _is_name(value: str) -> bool:
