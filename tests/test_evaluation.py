@@ -77,18 +77,18 @@ def test_a_system_does_not_differ_from_itself(cli, data):
 def test_a_model_is_compared_with_a_file(cli, trained, data, tmp_path):
     empty = write_predictions(tmp_path / "empty.jsonl", open_dataset(data).turns("train"), lambda _: WRONG)
     rows = cli("compare", empty, trained("bert-tagger"), "--data", data, "--split", "train").out.splitlines()
-    assert rows[4].split() == [
-        "Turn",
-        "accuracy",
-        "0.0",
-        "100.0",
-        "+100.0",
-        "(+100.0",
-        "to",
-        "+100.0)",
-        "0.0001",
-        "yes",
-    ]
+    assert " ".join(rows[4].split()) == "Turn accuracy 0.0 100.0 +100.0 (+100.0 to +100.0) 0.0001 yes"
+
+
+def test_two_systems_are_compared_inside_each_partition(cli, data, tmp_path):
+    turns = open_dataset(data).turns("test")
+    right = write_predictions(tmp_path / "a.jsonl", turns, lambda turn: dumps(turn.meaning))
+    worse = write_predictions(tmp_path / "b.jsonl", turns, lambda t: WRONG if "?" in t.text else dumps(t.meaning))
+    found = json.loads(cli("compare", worse, right, "--data", data, "--json").out)
+    assert found["turn_accuracy"]["difference"] == pytest.approx(1 / 3)
+    assert (found["partitions"]["question"]["difference"], found["partitions"]["negation"]) == (1, None)
+    printed = " ".join(cli("compare", worse, right, "--data", data).out.split())
+    assert "Turn accuracy in Question 0.0 100.0 +100.0" in printed and "Negation" not in printed
 
 
 def test_evaluate_prints_partitions_and_labels(cli, data, tmp_path):

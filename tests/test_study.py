@@ -1,5 +1,7 @@
 import json
 import shutil
+import subprocess
+import sys
 
 import pytest
 from huggingface_hub import ModelCard
@@ -59,6 +61,19 @@ def test_a_study_trains_in_two_processes(cli, source, bases, tmp_path):
     assert "| 8 | 32 | 2 |" in again.out and "Training" not in again.err
     (tmp_path / "test.csv").write_text("text,acts\nhello,greet\n")
     assert "a study of other data" in cli("reproduce", *given, "--source", tmp_path / "test.csv").refusal
+
+
+def test_a_study_that_is_told_to_stop_lets_its_training_save(source, bases, tmp_path):
+    (tmp_path / "one.toml").write_text(f'[one]\nrecipe = "tagger"\nbase = "{bases / "bert"}"\nepochs = 999')
+    given = ["--preset", tmp_path / "one.toml", "--source", source, "--out", tmp_path / "study", "--processes=1"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "armilu", "reproduce", *given], stderr=subprocess.PIPE, text=True
+    ) as job:
+        next(line for line in job.stderr if line.startswith("epoch 1"))
+        job.terminate()
+        said = job.stderr.read()
+    assert job.returncode == 1 and "Saved at step" in said and "the training of one stopped" in said
+    assert (tmp_path / "study" / "one" / "resume.safetensors").is_file()
 
 
 @pytest.mark.parametrize(

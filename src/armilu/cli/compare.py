@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
     from armilu.evaluation.outputs import parsed
     from armilu.evaluation.predictions import read_predictions
     from armilu.models.loading import load
-    from armilu.scoring.paired import DRAWS, paired
+    from armilu.scoring.paired import DRAWS, compare
 
     turns = open_dataset(options.data).turns(options.split)
 
@@ -38,8 +38,7 @@ def run(options: Namespace) -> None:
             outputs = parsed(load(model, options.device, options.precision), turns)
         return count_turns([output.graph for output in outputs], [turn.meaning for turn in turns])
 
-    dialogues = [turn.dialogue_id for turn in turns]
-    scores = paired(counts(options.first), counts(options.second), dialogues)
-    sizes = {"turns": len(turns), "dialogues": len(set(dialogues)), "draws": DRAWS}
+    scores = compare(counts(options.first), counts(options.second), turns)
+    sizes = {"turns": len(turns), "dialogues": len({turn.dialogue_id for turn in turns}), "draws": DRAWS}
     footer = "{turns:,} turns in {dialogues:,} dialogues, resampled {draws:,} times".format(**sizes)
     print(json.dumps(scores | sizes) if options.json else f"{aligned(comparison(scores))}\n{footer}")

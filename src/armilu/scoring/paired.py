@@ -1,12 +1,15 @@
 """Whether two systems differ by more than chance. A dialogue's turns are alike, so whole dialogues are resampled."""
 
 from collections.abc import Hashable, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from armilu.notation import Turn
 from armilu.scoring.counts import COLUMNS, LEVELS, Row
+from armilu.scoring.partitions import PARTITIONS, partitions_of
 
 DRAWS = 10_000
 
@@ -37,6 +40,18 @@ def paired(first: Sequence[Row], second: Sequence[Row], dialogues: Sequence[Hash
     p_values = ((abs(np.concatenate(swapped)) >= abs(after - before) - 1e-12).sum(0) + 1) / (DRAWS + 1)
     columns = {"first": before, "second": after, "difference": after - before, "interval": intervals, "p": p_values}
     return {name: {key: column[n].tolist() for key, column in columns.items()} for n, name in enumerate(_SCORES)}
+
+
+def compare(first: Sequence[Row], second: Sequence[Row], turns: Sequence[Turn]) -> dict[str, dict[str, Any]]:
+    """`paired` on all turns, and under `partitions` its test of turn accuracy in each one: None in an empty one."""
+    dialogues, found = [turn.dialogue_id for turn in turns], partitions_of(turns)
+
+    def inside(name: str) -> dict[str, Any] | None:
+        chosen = [name in names for names in found]
+        sides = [list(compress(side, chosen)) for side in (first, second)]
+        return paired(sides[0], sides[1], list(compress(dialogues, chosen)))["turn_accuracy"] if any(chosen) else None
+
+    return paired(first, second, dialogues) | {"partitions": {name: inside(name) for name in PARTITIONS}}
 
 
 def _scores(totals: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -73,11 +73,12 @@ def report(scores: Scores) -> str:
 
 
 def comparison(scores: dict[str, dict[str, Any]]) -> Table:
-    """The result of a paired test. Coreference is left out unless a system has found some."""
+    """The result of a paired test. It leaves out empty partitions, and coreference unless a system has found some."""
     titles = HEADLINES | ({"coreference_f1": "Coreference F1"} if _found_links(scores["coreference_f1"]) else {})
     table = [["", "first", "second", "difference (95% interval)", "p", "significant"]]
-    for key, title in titles.items():
-        row = scores[key]
+    rows = {title: scores[key] for key, title in titles.items()}
+    rows |= {f"Turn accuracy in {PARTITIONS[key]}": row for key, row in scores["partitions"].items() if row}
+    for title, row in rows.items():
         shares = percent(row["first"]), percent(row["second"]), percent(row["difference"], row["interval"], "+")
         table.append([title, *shares, f"{row['p']:.4f}", "yes" if row["p"] < 0.05 else "no"])
     return table

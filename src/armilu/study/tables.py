@@ -8,8 +8,8 @@ from armilu.hub.cards import plain
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.scoring.counts import count_turns
-from armilu.scoring.paired import paired
-from armilu.scoring.partitions import PARTITIONS, partitions_of
+from armilu.scoring.paired import compare
+from armilu.scoring.partitions import PARTITIONS
 from armilu.scoring.report import HEADLINES, Table, percent
 from armilu.study import paper
 from armilu.training.card import Record
@@ -17,18 +17,11 @@ from armilu.training.card import Record
 
 def leads(turns: Sequence[Turn], outputs: Mapping[str, Sequence[Output]]) -> dict[str, dict[str, Any]]:
     """Each system's lead in turn accuracy over the first one, on all turns and in each partition that has any."""
-    references, found = [turn.meaning for turn in turns], partitions_of(turns)
+    references = [turn.meaning for turn in turns]
     counts = {name: count_turns([output.graph for output in some], references) for name, some in outputs.items()}
-    subsets = {"all": list(range(len(turns)))} | {
-        key: [n for n, f in enumerate(found) if key in f] for key in PARTITIONS
-    }
     first, *others = counts
-
-    def lead(name: str, rows: list[int]) -> dict[str, Any] | None:
-        theirs, ours = ([counts[system][n] for n in rows] for system in (first, name))
-        return paired(theirs, ours, [turns[n].dialogue_id for n in rows])["turn_accuracy"] if rows else None
-
-    return {name: {key: lead(name, rows) for key, rows in subsets.items()} for name in others}
+    tests = {name: compare(counts[first], counts[name], turns) for name in others}
+    return {name: {"all": test["turn_accuracy"]} | test["partitions"] for name, test in tests.items()}
 
 
 def markdown(
