@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from armilu.training.dropout import QuickDropout
+from armilu.training.kernels import QuickDropout
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.5, 0.9])

@@ -26,6 +26,7 @@ from armilu.models.hardware import choose_device
 from armilu.models.tensors import mask_of, padded
 from armilu.notation import Turn
 from armilu.training.batches import epoch_batches, steps_per_epoch
+from armilu.training.kernels import attention_for, quick_dropout
 from benchmarks.peers.bertnlu import BASE, CONTEXT_TURNS, convlab_module, network
 
 _MAX_WORDS = 40
@@ -40,6 +41,11 @@ class _Sample(NamedTuple):
     tags: list[str]
     labels: list[str]
 
+    @property
+    def size(self) -> int:
+        """Sorts by the context's rough length, then by the turn's, since each is padded by itself."""
+        return len(self.context) // 8 * 1000 + len(self.ids)
+
 
 class Bertnlu:
     """One tag for each word, and a yes or no for each act without words. Labels that are seen once are dropped."""
@@ -53,6 +59,7 @@ class Bertnlu:
         self.labels = [label for label in labels if labels[label] > 1]
         weights = torch.tensor([math.log10(max(len(turns) / (labels[label] + 1) - 1, 1.1)) for label in self.labels])
         self.model = network(base, str(self.device), len(self.tags), len(self.labels), weights)
+        self.model.bert.set_attn_implementation(attention_for(self.device))
         self.recover = convlab_module("multiwoz/postprocess.py")["recover_intent"]
 
     def _sample(self, turn: Turn) -> _Sample:
@@ -75,7 +82,7 @@ class Bertnlu:
         inner = padded([[0, *[1] * len(s.owners), 0] for s in batch], device)
         labels = torch.tensor([[float(label in s.labels) for label in self.labels] for s in batch], device=device)
         words, earlier = ((padded(rows, device), mask_of(rows, device)) for rows in (ids, context))
-        with torch.autocast(device.type, torch.bfloat16):
+        with torch.autocast(device.type, torch.bfloat16), quick_dropout(device):
             return *self.model(*words, tags, inner, labels, *earlier), inner
 
     def train(self, validation: Sequence[Turn], epochs: int, batch_size: int, rate: float) -> None:
@@ -84,10 +91,10 @@ class Bertnlu:
         optimizer = torch.optim.AdamW(self.model.parameters(), rate, weight_decay=0, fused=True)
         schedule = transformers.get_linear_schedule_with_warmup(optimizer, 0, total)
         best: tuple[float, dict[str, torch.Tensor]] = -1.0, {}
-        lengths = [len(sample.ids) + len(sample.context) for sample in self.samples]
+        sizes = [sample.size for sample in self.samples]
         for epoch in range(1, epochs + 1):
             self.model.train()
-            for batch in epoch_batches(lengths, batch_size, 1, str(epoch))[0]:
+            for batch in epoch_batches(sizes, batch_size, 1, str(epoch))[0]:
                 _, _, tag_loss, label_loss, _ = self._run([self.samples[n] for n in batch])
                 (tag_loss + label_loss).backward()
                 torch.nn.utils.clip_grad_norm_(self.model.parameters(), 1.0)
@@ -108,7 +115,7 @@ class Bertnlu:
         self.model.eval()
         names = SimpleNamespace(intent_dim=len(self.labels), id2intent=self.labels, id2tag=list(self.tags))
         samples, acts = list(map(self._sample, turns)), {}
-        for batch in epoch_batches([len(s.ids) + len(s.context) for s in samples], 32, 1, "")[0]:
+        for batch in epoch_batches([sample.size for sample in samples], 32, 1, "")[0]:
             tags, labels, _, _, inner = self._run([samples[n] for n in batch])
             for row, n in enumerate(batch):
                 acts[n] = self.recover(names, labels[row], tags[row], inner[row], samples[n].words, samples[n].owners)

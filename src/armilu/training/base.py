@@ -9,7 +9,9 @@ import transformers
 from tokenizers import AddedToken
 
 from armilu.errors import ModelError, reason
+from armilu.models.hardware import choose_device
 from armilu.models.networks import AUTO_CLASSES, Network, quietly
+from armilu.training.kernels import attention_for
 from armilu.training.recipe import Recipe
 
 #: A `transformers.PreTrainedTokenizerBase`.
@@ -51,8 +53,7 @@ def load_base(recipe: Recipe, **changes: object) -> Network:
             recipe.base,
             config=config,
             dtype=torch.float32,
-            # On a CPU, the fused kernel's backward pass is the slower one.
-            attn_implementation=None if torch.cuda.is_available() else "eager",
+            attn_implementation=attention_for(choose_device()),
             ignore_mismatched_sizes=True,
             trust_remote_code=False,
             output_loading_info=True,

@@ -4,7 +4,6 @@ import math
 import random
 import sys
 from collections.abc import Iterator
-from contextlib import nullcontext
 from typing import Any, NamedTuple
 
 import torch
@@ -16,8 +15,8 @@ from armilu.errors import ModelError
 from armilu.models.settings import Settings
 from armilu.scoring import Scores
 from armilu.training.batches import epoch_batches, steps_per_epoch
-from armilu.training.dropout import QuickDropout
 from armilu.training.holdout import Validation
+from armilu.training.kernels import quick_dropout
 from armilu.training.learner import Example, Learner
 from armilu.training.validation import validate
 
@@ -78,7 +77,7 @@ class Loop:
         self.step += 1
         seed = f"{self.learner.recipe.seed}-{self.step}-{accelerator.process_index}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
-        with QuickDropout() if accelerator.device.type == "cpu" else nullcontext():
+        with quick_dropout(accelerator.device):
             loss = self.model(batch)
         accelerator.backward(loss)
         # The gradient is the same in every process, so all of them stop here or none does.

@@ -1,11 +1,22 @@
-"""Dropout for CPUs, where torch's own spends a seventh of a training step on drawing random numbers."""
+"""The attention and the dropout that train fastest on each device."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
+
+
+def attention_for(device: torch.device) -> str | None:
+    """Transformers' name for it, or None for its default. On a CPU, the fused kernel's backward pass is the slower."""
+    return "eager" if device.type == "cpu" else None
+
+
+def quick_dropout(device: torch.device) -> AbstractContextManager[object]:
+    """On a CPU, torch's own dropout spends a seventh of a training step on drawing random numbers."""
+    return QuickDropout() if device.type == "cpu" else nullcontext()
 
 
 class QuickDropout(TorchFunctionMode):
