@@ -8,6 +8,7 @@ from typing import Any
 
 import armilu
 from armilu import Frame, Meaning, Slot, Words
+from armilu.scoring.report import percent
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
 
@@ -21,30 +22,43 @@ _SLOTS = {
 _DOMAINS = {"Hotel": list(_SLOTS), "Restaurant": list(_SLOTS), "Train": ["Day", "People"], "Museum": ["Area", "Price"]}
 _OPENINGS = ("I need a {}", "Find me a {}", "I am looking for a {}", "Can you book a {}")
 _ANSWERS = ("Done.", "I have found one.", "That is booked. Anything else?", "Certainly.")
+_RIVALS = ("There was none {}, but I found yours.", "Done. I could also have offered one {}.")
 _ASIDES = {"What is the phone number?": "Phone", "And the address?": "Addr", "How much is it?": "Fee"}
 _DIALOGUES = {"train": 600, "validation": 60, "test": 300}
 
 
+def _said(slot: str, chance: random.Random) -> tuple[str, str]:
+    """A value, and a way to say it."""
+    values, ways, _ = _SLOTS[slot]
+    return (value := chance.choice(values.split())), chance.choice(ways.split("|")).format(value)
+
+
 def _turns(chance: random.Random) -> Iterator[tuple[str, Frame]]:
-    """A request in each of three domains, with questions between. Words refer to their slot's latest value."""
+    """A request in each of three domains, with questions between. Words refer to the user's latest value."""
     latest: dict[str, str] = {}
     for domain in chance.sample(list(_DOMAINS), 3):
         text, slots = chance.choice(_OPENINGS).format(domain.lower()), []
         for name in chance.sample(_DOMAINS[domain], 2):
-            values, ways, references = _SLOTS[name]
             if name in latest and chance.random() < 0.6:
-                way = chance.choice(references.split("|"))
+                way = chance.choice(_SLOTS[name][2].split("|"))
                 words = Words(name, tuple(way[way.index("[") + 1 : -1].split()), Words(name, (latest[name],)))
                 text += " " + way.replace("[", "").replace("]", "")
             else:
-                latest[name] = chance.choice(values.split())
+                latest[name], way = _said(name, chance)
                 words = Words(name, (latest[name],))
-                text += " " + chance.choice(ways.split("|")).format(latest[name])
+                text += " " + way
             slots.append(Slot(name, words))
         yield text + ".", Frame(f"{domain}-Inform", tuple(slots))
         if chance.random() < 0.5:
             question = chance.choice(list(_ASIDES))
             yield question, Frame(f"{domain}-Request", (Slot(_ASIDES[question], "?"),))
+
+
+def _answer(frame: Frame, chance: random.Random) -> str:
+    """The answer to a request also names a value for each of its slots, which no later words refer to."""
+    if not frame.intent.endswith("Inform"):
+        return chance.choice(_ANSWERS)
+    return chance.choice(_RIVALS).format(" ".join(_said(slot.name, chance)[1] for slot in frame.slots))
 
 
 def write_corpus(out: Path) -> None:
@@ -55,7 +69,7 @@ def write_corpus(out: Path) -> None:
         for text, frame in _turns(chance):
             graph = armilu.dumps(Meaning((frame,)))
             rows.append({"dialogue_id": number, "split": split, "text": text, "context": context, "penman": graph})
-            context = [*context, text, chance.choice(_ANSWERS)]
+            context = [*context, text, _answer(frame, chance)]
     out.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 
@@ -66,7 +80,7 @@ def _scores(model: Path, data: Path) -> list[Any]:
     parses = armilu.load(model).parse([turn.text for turn in turns], [turn.context for turn in turns])
     scores = armilu.score([parse.meaning for parse in parses], [turn.meaning for turn in turns])
     shares = (scores[key] for key in ("coreference_f1", "coreference_precision", "coreference_recall", "turn_accuracy"))
-    return [scores["coreference_support"], *(f"{100 * share:.1f}" for share in shares)]
+    return [scores["coreference_support"], *map(percent, shares)]
 
 
 def coreference(bench: Bench) -> None:

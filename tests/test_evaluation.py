@@ -118,6 +118,7 @@ BY_KIND = {"categorical": [], "non-categorical": [AREA], "binary": [PHONE, THANK
     "row",
     [
         {"predict": [["hotel-inform", "area", "north"], ["hotel-request", "phone", "?"], ["thank", "none", "none"]]},
+        {"predict": [["inform", "hotel", "area", "north"], ["request", "hotel", "phone", ""], ["thank", "", "", ""]]},
         {"predict": BY_KIND, "golden": {}},
         {"utterance": "North, thanks. Phone?", "predictions": {"dialogue_acts": BY_KIND}},
         {"predictions": {"dialogue_acts": [AREA, PHONE | {"value": ""}, THANK | {"value": ""}]}},
@@ -138,6 +139,33 @@ def test_convlabs_output_in_another_order_is_refused(cli, tmp_path):
         path.write_text(json.dumps([{"predict": [], "golden": [[intent, "none", "none"]]} for intent in order]))
         done = cli("score", "--predictions", path, "--references", references)
         assert (done.status, "sort both alike" in done.err) == (status, bool(status))
+
+
+def test_one_stretch_of_convlabs_output_in_another_order_is_refused(cli, tmp_path):
+    intents = ["thank", "bye"] * 100
+    references = write_predictions(tmp_path / "gold.jsonl", [Turn("", loads(f"(a / {name})")) for name in intents])
+    intents[150:190] = intents[151:191]
+    (path := tmp_path / "output.json").write_text(
+        json.dumps([{"predict": [], "golden": [[intent, "none", "none"]]} for intent in intents])
+    )
+    assert "151: from here on" in cli("score", "--predictions", path, "--references", references).refusal
+
+
+@pytest.mark.parametrize(
+    "row",
+    [{"predict": [AREA], "golden": BY_KIND}, {"predictions": {"dialogue_acts": [AREA]}, "dialogue_acts": BY_KIND}],
+)
+def test_convlabs_output_is_scored_against_its_own_golden_acts(cli, tmp_path, row):
+    (path := tmp_path / "output.json").write_text(json.dumps([row]))
+    scores = json.loads(cli("score", "--predictions", path, "--references", path, "--json").out)
+    assert (scores["intent_precision"], scores["intent_recall"]) == (1, pytest.approx(1 / 3))
+
+
+def test_a_file_is_not_taken_for_a_model(cli, data, tmp_path):
+    (path := tmp_path / "p.jsonl").write_text(json.dumps({"penman": RIGHT, "confidence": "high"}))
+    assert "it is a file" in cli("evaluate", "--model", path, "--data", data).refusal
+    assert "must be a number from 0 to 1, not 'high'" in cli("compare", path, "starter", "--data", data).refusal
+    assert "No such file" in cli("compare", tmp_path / "none.jsonl", "starter", "--data", data).refusal
 
 
 def test_each_missed_label_is_one_confusion():

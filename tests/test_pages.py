@@ -71,6 +71,15 @@ def test_the_report_shows_filters_and_keeps_text_as_text(evaluate, page, tmp_pat
     assert (turns.count(), page.locator("output").text_content()) == (1, "1 turns")
 
 
+def test_the_report_tells_a_malformed_graph_from_an_empty_one(evaluate, page, tmp_path):
+    graphs = ["(a / and)", "(b / <i>Bye", None]
+    (tmp_path / "guesses.jsonl").write_text("".join(json.dumps({"penman": graph}) + "\n" for graph in graphs))
+    assert evaluate(tmp_path / "report.html").status == 0
+    page.goto((tmp_path / "report.html").as_uri())
+    assert ["malformed" in text for text in page.locator("article").all_text_contents()] == [False, True, True]
+    assert page.locator("pre").all_text_contents() == [graphs[1], ""]
+
+
 def test_a_report_replaces_only_a_report(evaluate, tmp_path):
     assert [evaluate(tmp_path / "report.html").status for _ in range(2)] == [0, 0]
     before = (tmp_path / "guesses.jsonl").read_text()

@@ -7,8 +7,10 @@ import pytest
 from conftest import run
 from test_dataset import COLUMNS, assert_graph_and_bio_agree
 
+import armilu
 from armilu.corpora.gather import read_corpus
 from armilu.corpora.source import find_source
+from armilu.dataset.folder import open_dataset
 from armilu.dataset.rows import CONFIGS, turn_of
 from armilu.notation.meaning import fold
 
@@ -30,6 +32,18 @@ def test_the_fragments_keep_their_coreferences(cli, corpora, tmp_path):
     assert cli("build", "--source", corpora / "multiwoz23_fragments", "--out", tmp_path).status == 0
     assert " ".join(datasets.load_dataset(str(tmp_path))["train"]["penman"]).count(":ref") == 3
     assert_graph_and_bio_agree(tmp_path)
+
+
+@pytest.mark.parametrize(("window", "recall"), [(2, 0), (10, 1)])
+def test_a_generator_can_write_the_fragments_links_within_its_window(cli, corpora, bases, tmp_path, window, recall):
+    cli("build", "--source", corpora / "multiwoz23_fragments", "--out", tmp_path / "data")
+    options = ["--base", bases / "t5", "--context-turns", window, "--max-length=2000", "--max-steps=1", "--swap=0"]
+    assert (
+        cli("train", "--recipe=generator", "--data", tmp_path / "data", "--out", tmp_path / "out", *options).status == 0
+    )
+    turns, parser = open_dataset(tmp_path / "data").turns("train"), armilu.load(tmp_path / "out")
+    scores = armilu.score(map(parser.express, turns), [turn.meaning for turn in turns])
+    assert (scores["coreference_support"], scores["coreference_recall"]) == (3, recall)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from huggingface_hub import ModelCard
 
 from armilu.study.systems import PRESETS, load_preset
 from armilu.study.tables import markdown
+from armilu.training.card import Record
 from armilu.training.recipe import load_recipe
 
 SYSTEMS = ["bio-mbert", "bio-mt5", "armilu-mt5", "generator"]
@@ -30,14 +31,15 @@ def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub,
     (tmp_path / "output.json").write_text(json.dumps([{"predict": [["general-thank", "none", "none"]]}] * 9))
     assert (first := reproduce()).status == 0, first.err
     shutil.rmtree(out / "generator")
-    again = reproduce("--also", f"BERTNLU={tmp_path / 'output.json'}", "--push-to-hub", "me/study")
+    (out / "predictions" / "bio-mbert.jsonl").write_text((tmp_path / "output.json").read_text())
+    again = reproduce(f"--also=BERTNLU={tmp_path / 'output.json'}", "--also=ready=starter", "--push-to-hub=me/study")
     assert [line for line in again.err.splitlines() if line.startswith("Training")] == ["Training generator."]
     assert again.out == (out / "results.md").read_text()
     assert set(first.out.splitlines()) <= set(again.out.splitlines())
     assert "| BERTNLU | 28.6 | 25.0 | 25.0 | 33.3 (12.1 to 64.6) |" in again.out
     assert again.out.index("cannot be compared") < again.out.index("The paper: ARMILU mT5 | 96.2")
     for folder in ("reports", "predictions"):
-        assert {path.stem for path in (out / folder).iterdir()} == {*SYSTEMS, "BERTNLU"}
+        assert {path.stem for path in (out / folder).iterdir()} == {*SYSTEMS, "BERTNLU", "ready"}
 
     names = [name for _, name in hub.repos]
     assert names == [f"me/study-{name}" for name in ("data", "metric", *SYSTEMS)]
@@ -51,6 +53,9 @@ def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub,
     results = json.loads((out / "results.json").read_text())
     beside = markdown("MultiWOZ 2.3", True, results["scores"], results["leads"], {})
     assert beside.index("The paper: ARMILU mT5 | 96.2") < beside.index("## Turn accuracy in")
+    linked = {name: scores | {"coreference_support": 1} for name, scores in results["scores"].items()}
+    records = {name: Record.load(out / name) for name in SYSTEMS}
+    assert "| --- |\n| generator | 2 | 0.0 |\n\n## Training" in markdown("", True, linked, {}, records)
 
 
 def test_a_study_trains_in_two_processes(cli, source, bases, tmp_path):

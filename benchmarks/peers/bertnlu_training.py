@@ -122,7 +122,7 @@ class Bertnlu:
         return [acts[n] for n in range(len(samples))]
 
 
-def main() -> None:
+def main(arguments: Sequence[str] | None = None) -> None:
     """Train on a built dataset, and write the test split's predictions."""
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", required=True)
@@ -131,7 +131,7 @@ def main() -> None:
     parser.add_argument("--epochs", type=int, default=22)
     parser.add_argument("--batch-size", type=int, default=128)
     parser.add_argument("--learning-rate", type=float, default=1e-4)
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     if options.out.exists():
         parser.error(f"{options.out} already exists")
     transformers.set_seed(2019)

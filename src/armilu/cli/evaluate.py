@@ -22,7 +22,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> None:
-    """Print the scores, and write the page."""
+    """Write the page and print the scores, in that order: the reader of the output may leave early."""
     from armilu.dataset.folder import open_dataset
     from armilu.evaluation.outputs import parsed
     from armilu.evaluation.page import require_replaceable, write_page
@@ -41,7 +41,7 @@ def run(options: Namespace) -> None:
     else:
         parser = load(options.model, options.device, options.precision)
         scores = summarise(turns, outputs := parsed(parser, turns)) | {"inexpressible": inexpressible(parser, turns)}
-    print_scores(scores, options)
     if options.report:
         system = Path(given).resolve().name if (given := options.model or options.predictions) else "The starter model"
         write_page(options.report, f"{system} on {dataset.name} ({options.split})", turns, outputs, scores)
+    print_scores(scores, options)

@@ -18,7 +18,7 @@ def add_options(parser: ArgumentParser) -> None:
     repeated = {"type": _pair, "action": "append", "default": []}
     for name, metavar, about in (
         ("--base", "OLD=NEW", "replace one of the preset's base models"),
-        ("--also", "NAME=FILE", "add a system by its test predictions, such as BERTNLU's output.json"),
+        ("--also", "NAME=SYSTEM", "add a trained model, the word starter, or a file of test predictions"),
     ):
         parser.add_argument(name, metavar=metavar, help=about, **repeated)  # type: ignore[arg-type]
     parser.add_argument("--processes", type=int, metavar="N", help="default: one for each GPU")
@@ -30,7 +30,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Do what is left of the study, and print its tables."""
-    from armilu.evaluation.predictions import read_predictions, write_predictions
+    from armilu.evaluation.systems import outputs_of
     from armilu.study.steps import Study
     from armilu.study.tables import leads, markdown
     from armilu.training.card import Record
@@ -45,18 +45,16 @@ def run(options: Namespace) -> None:
     study = Study(options.out, options.source)
     if not (turns := study.corpus.splits.get("test")):
         raise DataError(f"{study.corpus.name} has no test split")
-    others = {name: read_predictions(Path(file), turns) for name, file in options.also}
+    others = {name: outputs_of(system, turns) for name, system in options.also}
     publisher = None
     if options.push_to_hub:
         from armilu.study.publish import Publisher
 
         publisher = Publisher(options.push_to_hub, [system.name for system in systems], options.public)
     dataset = study.build()
-    for name, found in others.items():
-        write_predictions(study.predictions(name), turns, found)
     for system in systems:
         study.train(system, dataset, processes)
-    outputs = {system.name: study.predict(system.name, turns) for system in systems} | others
+    outputs = {system.name: outputs_of(str(options.out / system.name), turns) for system in systems} | others
     scores, tests = {name: study.judge(name, turns, found) for name, found in outputs.items()}, leads(turns, outputs)
     records = {system.name: Record.load(options.out / system.name) for system in systems}
     tables = markdown(dataset.name, bool(study.corpus.published_sizes), scores, tests, records)

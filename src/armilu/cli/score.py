@@ -11,16 +11,17 @@ from armilu.scoring import score
 
 def add_options(parser: ArgumentParser) -> None:
     """Declare the options."""
-    for name, more in (("--predictions", ", or ConvLab's output"), ("--references", "")):
-        parser.add_argument(name, type=Path, required=True, metavar="FILE", help=f"JSON Lines with `penman`{more}")
+    for name, part in (("--predictions", "predicted"), ("--references", "golden")):
+        about = f"JSON Lines with `penman`, or ConvLab's output for its {part} acts"
+        parser.add_argument(name, type=Path, required=True, metavar="FILE", help=about)
     add_json(parser)
 
 
 def run(options: Namespace) -> None:
     """Print the scores."""
-    from armilu.evaluation.predictions import check_order, read_entries
+    from armilu.evaluation.predictions import check_order, read_entries, read_references
 
-    predictions, references = read_entries(options.predictions), read_entries(options.references)
+    predictions, references = read_entries(options.predictions), read_references(options.references)
     check_order(predictions, references)
     graphs: list[Any] = [[entry.output.graph for entry in entries] for entries in (predictions, references)]
     try:

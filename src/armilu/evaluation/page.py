@@ -10,11 +10,11 @@ import jinja2
 from armilu.errors import DataError
 from armilu.evaluation.outputs import Output
 from armilu.files import require_writable, staged
-from armilu.notation import Meaning, Turn
+from armilu.notation import Turn
 from armilu.notation.drawing import draw
 from armilu.notation.marking import marked
 from armilu.scoring import Scores, report
-from armilu.scoring.counts import right_turns
+from armilu.scoring.counts import COLUMNS, count_turns
 from armilu.scoring.flatten import flatten
 from armilu.scoring.partitions import PARTITIONS, partitions_of
 
@@ -54,9 +54,10 @@ def write_page(path: Path, title: str, turns: Sequence[Turn], outputs: Sequence[
 
 
 def _wrong_turns(turns: Sequence[Turn], outputs: Sequence[Output]) -> Iterator[dict[str, Any]]:
-    right = right_turns([output.graph for output in outputs], [turn.meaning for turn in turns])
-    for turn, output, correct, partitions in zip(turns, outputs, right, partitions_of(turns), strict=True):
-        if correct:
+    counts = count_turns([output.graph for output in outputs], [turn.meaning for turn in turns])
+    for turn, output, row, partitions in zip(turns, outputs, counts, partitions_of(turns), strict=True):
+        facts = dict(zip(COLUMNS, row, strict=True))
+        if facts["exact"]:
             continue
         guess = output.meaning(turn.text)
         (_, _, gold, *_), (_, _, found, *_) = flatten(turn.meaning), flatten(guess)
@@ -67,7 +68,7 @@ def _wrong_turns(turns: Sequence[Turn], outputs: Sequence[Output]) -> Iterator[d
             "older": context[:-_CONTEXT_SHOWN],
             "latest": context[-_CONTEXT_SHOWN:],
             "confidence": output.confidence,
-            "unread": output.graph if isinstance(output.graph, str) and guess == Meaning() else None,
+            "malformed": (output.graph or "") if facts["malformed"] else None,
             "sides": [("Reference", turn.meaning, gold - found), ("Prediction", guess, found - gold)],
             "partitions": sorted(partitions),
             "intents": sorted({frame.intent for meaning in (turn.meaning, guess) for frame in meaning.walk()}),

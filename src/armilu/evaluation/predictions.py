@@ -14,7 +14,9 @@ from armilu.notation import Act, Meaning, Turn, dumps
 from armilu.notation.meaning import fold
 from armilu.scoring import Graph
 
-_NO_ACTS = Meaning()
+#: Golden acts may follow other labels than the references, so of this many rows on end, only half must agree.
+_STRETCH = 40
+_ALIKE = "take the same split, and sort both alike"
 
 
 class Entry(NamedTuple):
@@ -25,7 +27,7 @@ class Entry(NamedTuple):
     id: str | None
     text: str | None
     #: ConvLab's copy of the reference.
-    golden: Meaning = _NO_ACTS
+    golden: Meaning | None = None
 
 
 def read_predictions(path: Path, turns: Sequence[Turn]) -> list[Output]:
@@ -53,40 +55,47 @@ def read_entries(path: Path) -> list[Entry]:
     for place, row in records(path):
         with at_place(place):
             confidence = row.get("confidence")
-            if confidence is not None and not 0 <= confidence <= 1:
-                raise DataError(f"`confidence` must be from 0 to 1, not {confidence}")
+            if confidence is not None and not (isinstance(confidence, int | float) and 0 <= confidence <= 1):
+                raise DataError(f"`confidence` must be a number from 0 to 1, not {confidence!r:.60}")
             names = row.get("id"), row.get("text", row.get("utterance"))
             name, text = (None if part is None else str(part) for part in names)
-            golden = _convlab_meaning(row["golden"]) if "golden" in row else _NO_ACTS
-            entries.append(Entry(place, Output(_graph(row), confidence), name, text, golden))
+            graph, golden = _graphs(row)
+            entries.append(Entry(place, Output(graph, confidence), name, text, golden))
     return entries
 
 
+def read_references(path: Path) -> list[Entry]:
+    """Each row of a file. ConvLab's output holds its references beside its predictions."""
+    return [row if row.golden is None else row._replace(output=Output(row.golden)) for row in read_entries(path)]
+
+
 def check_order(entries: Sequence[Entry], references: Sequence[Entry]) -> None:
-    """Refuse entries that belong to other turns. Golden acts may be other labels, so only most must agree."""
-    golden, astray = 0, []
+    """Refuse entries that belong to other turns."""
+    places, astray = [], []
     for entry, reference in zip(entries, references, strict=False):
         for ours, theirs, kind in ((entry.id, reference.id, "id"), (entry.text, reference.text, "text")):
             if ours is not None and theirs is not None and fold(ours) != fold(theirs):
-                raise DataError(f"{entry.place}: {kind} {ours!r:.60} meets reference {theirs!r:.60}; sort both alike")
-        if entry.golden.frames:
-            golden += 1
-            if _intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))):
-                astray.append(entry.place)
-    if 2 * len(astray) > golden:
-        raise DataError(
-            f"{astray[0]}: here and in most rows, `golden` has none of the reference's intents; sort both alike"
-        )
+                raise DataError(f"{entry.place}: {kind} {ours!r:.60} meets reference {theirs!r:.60}; {_ALIKE}")
+        if entry.golden and entry.golden.frames:
+            places.append(entry.place)
+            astray.append(_intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))))
+    for first in range(max(0, len(astray) - _STRETCH) + 1):
+        if 2 * sum(stretch := astray[first : first + _STRETCH]) > len(stretch):
+            place = places[astray.index(True, first)]
+            raise DataError(f"{place}: from here on, most golden acts have none of the reference's intents; {_ALIKE}")
 
 
 def _intents(meaning: Meaning) -> set[str]:
     return {fold(frame.intent) for frame in meaning.frames}
 
 
-def _graph(row: dict[str, Any]) -> Graph | None:
+def _graphs(row: dict[str, Any]) -> tuple[Graph | None, Meaning | None]:
+    """A row's prediction, and ConvLab's copy of the reference."""
     if "penman" in row or not row.keys() & {"predict", "predictions"}:
-        return row["penman"] if isinstance(row["penman"], str) else None
-    return _convlab_meaning(row["predict"] if "predict" in row else row["predictions"]["dialogue_acts"])
+        return row["penman"] if isinstance(row["penman"], str) else None, None
+    acts = row["predict"] if "predict" in row else row["predictions"]["dialogue_acts"]
+    golden = row.get("golden", row.get("dialogue_acts"))
+    return _convlab_meaning(acts), None if golden is None else _convlab_meaning(golden)
 
 
 def _convlab_meaning(acts: Any) -> Meaning:
@@ -95,10 +104,12 @@ def _convlab_meaning(acts: Any) -> Meaning:
 
 
 def _convlab_act(act: Any) -> Act:
-    """ConvLab-2 writes `[intent, slot, value]`. ConvLab-3 writes objects, and T5NLU an empty value for none."""
+    """ConvLab-2 writes `[intent, slot, value]`. ConvLab-3 writes objects or four parts, with "" for no value."""
     match act:
         case [str(intent), str(slot), str(value)]:
             return Act(intent, slot, value)
+        case [str(intent), str(domain), str(slot), str(value)]:
+            return _convlab_act({"intent": intent, "domain": domain, "slot": slot, "value": value})
         case {"intent": str(), "domain": str(), "slot": str()} if isinstance(value := act.get("value", ""), str):
             return act_of({key: act[key] for key in ("intent", "domain", "slot")} | ({"value": value} if value else {}))
     raise DataError(f"expected one of ConvLab's acts, found {act!r:.60}")

@@ -13,7 +13,9 @@ def folder_of(name: str | Path, repo_type: str, patterns: list[str], **hub: Any)
     """
     if Path(name).is_dir():
         return Path(name)
-    if isinstance(name, Path) or Path(name).exists() or name.count("/") != 1 or name.startswith((".", "/")):
+    if Path(name).exists():
+        raise HubError(f"{name}: it is a file, and a {repo_type} is a folder or a Hub id")
+    if isinstance(name, Path) or name.count("/") != 1 or name.startswith((".", "/")):
         raise HubError(f"{name}: no such folder, and not a Hub id of the form owner/name")
 
     from huggingface_hub import snapshot_download

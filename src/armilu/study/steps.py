@@ -1,4 +1,4 @@
-"""The steps of a study. Each leaves its result in the study's folder, and is not done twice."""
+"""The steps of a study. Each leaves its result in the study's folder. Nothing is built or trained twice."""
 
 import math
 import signal
@@ -13,12 +13,11 @@ from armilu.corpora.gather import read_corpus
 from armilu.corpora.source import find_source
 from armilu.dataset.folder import MANIFEST, Built, open_dataset, write_dataset
 from armilu.errors import ModelError
-from armilu.evaluation.outputs import Output, parsed
+from armilu.evaluation.outputs import Output
 from armilu.evaluation.page import write_page
-from armilu.evaluation.predictions import read_predictions, write_predictions
+from armilu.evaluation.predictions import write_predictions
 from armilu.evaluation.summary import summarise
 from armilu.files import bundled, require_vacant
-from armilu.models.loading import load
 from armilu.notation import Meaning, Turn
 from armilu.scoring import Scores
 from armilu.study.systems import System
@@ -53,27 +52,18 @@ class Study:
         if folder.finished():
             return
         print(f"Training {system.name}.", file=sys.stderr)
-        self.predictions(system.name).unlink(missing_ok=True)
         launch = ["accelerate.commands.launch", "--config_file", str(bundled("accelerate_config.yaml"))]
         launch += ["--num_processes", str(processes), "--main_process_port", "0", "--module"]
         command = [sys.executable, "-m", *(launch if processes > 1 else []), "armilu", "train"]
         command += [f"--recipe={system.recipe_name}", f"--data={dataset.folder}", f"--out={folder.path}"]
         _run([*command, *map(_option, asdict(recipe).items())])
         if not folder.finished():
-            raise ModelError(f"the training of {system.name} stopped; the same command goes on from its last save")
-
-    def predictions(self, name: str) -> Path:
-        """The file of a system's outputs."""
-        return self.out / "predictions" / f"{name}.jsonl"
-
-    def predict(self, name: str, turns: Sequence[Turn]) -> list[Output]:
-        """A trained model's outputs."""
-        if not (path := self.predictions(name)).exists():
-            write_predictions(path, turns, parsed(load(self.out / name), turns))
-        return read_predictions(path, turns)
+            remedy = "the same command goes on from its last save" if folder.state.exists() else "it had saved nothing"
+            raise ModelError(f"the training of {system.name} stopped; {remedy}")
 
     def judge(self, name: str, turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
-        """Score a system, and write its page."""
+        """Score a system, and write its predictions and its page."""
+        write_predictions(self.out / "predictions" / f"{name}.jsonl", turns, outputs)
         scores = summarise(turns, outputs)
         write_page(
             self.out / "reports" / f"{name}.html", f"{name} on {self.corpus.name} (test)", turns, outputs, scores

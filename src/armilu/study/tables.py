@@ -14,6 +14,8 @@ from armilu.scoring.report import HEADLINES, Table, percent
 from armilu.study import paper
 from armilu.training.card import Record
 
+_OUT_OF_REACH = "Of the systems that write links. A link to a turn outside a model's context counts as missed."
+
 
 def leads(turns: Sequence[Turn], outputs: Mapping[str, Sequence[Output]]) -> dict[str, dict[str, Any]]:
     """Each system's lead in turn accuracy over the first one, on all turns and in each partition that has any."""
@@ -42,8 +44,7 @@ def markdown(
     if tests:
         parts += [f"## Lead in turn accuracy over {plain(first)}", _written([header, *tested])]
     if scores[first]["coreference_support"]:
-        links = ([plain(name), percent(found["coreference_f1"])] for name, found in scores.items())
-        parts += ["## Coreference", _written([["System", "F1"], *links])]
+        parts += ["## Coreference", _OUT_OF_REACH, _written(_coreference(scores, records))]
     if records:
         parts += ["## Training", _written(_training(records))]
     if not official:
@@ -72,6 +73,15 @@ def _theirs() -> tuple[Table, Table]:
 
 def _headers() -> tuple[Table, Table]:
     return [["System", *HEADLINES.values()]], [["System", *PARTITIONS.values()]]
+
+
+def _coreference(scores: Mapping[str, Scores], records: Mapping[str, Record]) -> Table:
+    table = [["System", "Context turns", "F1"]]
+    for name, found in scores.items():
+        recipe = records[name].recipe if name in records else {}
+        if found["coreference_f1"] or (recipe.get("kind") == "generator" and recipe.get("coreference")):
+            table.append([plain(name), str(recipe.get("context_turns", "-")), percent(found["coreference_f1"])])
+    return table
 
 
 def _training(records: Mapping[str, Record]) -> Table:

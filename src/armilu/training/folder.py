@@ -53,7 +53,8 @@ class RunFolder:
         if stored and not (differences := self._differences(stored)):
             return stored.get("finished") is True and (self.path / SETTINGS).is_file()
         if stored and (self.state.exists() or (self.path / SETTINGS).exists()):
-            raise DataError(f"{self.path} holds another run ({'; '.join(differences)}); choose another --out")
+            how = "; ".join(differences)
+            raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")
         require_vacant(self.path, but=[LOGS, _RUN])  # A run that saved nothing may be replaced.
         return False
 
