@@ -30,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.set_defaults(run=module.run)
         module.add_options(command)
     options = parser.parse_args(arguments)
+    # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long job. A batch reuses only a few.
+    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(variable, "64")
     try:
         options.run(options)
         sys.stdout.flush()

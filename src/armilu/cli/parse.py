@@ -46,9 +46,6 @@ def run(options: Namespace) -> None:
         return
     if options.context or options.dialogue:
         raise DataError("--context and --dialogue go with one turn; with --input, give each line its own `context`")
-    # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long file. A batch reuses only a few.
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "64")
     piped = options.input == "-"
     with sys.stdin.buffer if piped else Path(options.input).open("rb") as stream:
         if _is_output(stream):
