@@ -45,17 +45,15 @@ def _ours(bench: Bench) -> list[float]:
     from armilu.training.run import make_learner
     from armilu.training.validation import validate
 
-    training, validation, accelerator = bench.turns("train"), bench.turns("validation"), start_accelerator()
-    watch = _Stopwatch()
+    training, accelerator = bench.turns("train"), start_accelerator()
+    validation, watch = Validation(bench.turns("validation"), "the validation split"), _Stopwatch()
     learner = make_learner(short_generator(), training)
 
     def accuracy() -> float:
-        return validate(learner, Validation(validation, "the validation split"), accelerator, torch.bfloat16)[1][
-            "turn_accuracy"
-        ]
+        return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
 
     with contextlib.suppress(_ReachedError):
-        for _ in Loop(learner, Validation(validation[:1], "one turn"), accelerator):
+        for _ in Loop(learner, Validation(validation.turns[:1], "one turn"), accelerator):
             watch.step(accuracy)
     return watch.last
 
