@@ -21,7 +21,7 @@ class Usage(NamedTuple):
     megabytes: float
 
 
-def apart(function: Callable[..., T], *arguments: Any) -> T:
+def apart[T](function: Callable[..., T], *arguments: Any) -> T:
     """Call a function in a new process. This one stays small, since a child's peak memory starts at its parent's."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()

@@ -51,7 +51,7 @@ def texts(printed):
     ("suffix", "line", "cause"),
     [
         ("jsonl", b"{", "not JSON"),
-        ("jsonl", b"[" * 100_000, "recursion"),
+        ("jsonl", b"[" * 100_000, "nested too deeply"),
         ("jsonl", b"[]", "JSON object"),
         ("jsonl", b"{}", "no `text`"),
         ("jsonl", b'{"text": 3}', "string"),

@@ -1,7 +1,8 @@
 import pytest
-from tokenizers import Tokenizer
+import tokenizers
 
 from armilu.models.inputs import SYSTEM, USER, InputWriter
+from armilu.models.tokenizer import Tokenizer
 from armilu.notation.text import normalise, split_words
 
 
@@ -12,9 +13,9 @@ def words(text):
 @pytest.fixture
 def writer(bases):
     def make(max_length=100, base="bert", lowercase=False):
-        tokenizer = Tokenizer.from_file(str(bases / base / "tokenizer.json"))
+        tokenizer = tokenizers.Tokenizer.from_file(str(bases / base / "tokenizer.json"))
         tokenizer.add_tokens([USER, SYSTEM])
-        return InputWriter(tokenizer, 2, max_length, lowercase, distinct=False)
+        return InputWriter(Tokenizer(tokenizer), 2, max_length, lowercase, distinct=False)
 
     return make
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from armilu.models.generator.constraint import Language
 from armilu.models.settings import Settings
+from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Turn
 from benchmarks.peers import System
 from benchmarks.peers.penman_text import MAX_INPUT, MAX_OUTPUT, graph_of, load_tokenizer, source_text, target_lengths
@@ -68,7 +69,7 @@ def ctranslate2_penman(folder: Path, device: str, known: Sequence[Turn] = ()) ->
 def ctranslate2_compact(folder: Path, ours: Path, device: str, known: Sequence[Turn]) -> System:
     """CTranslate2 on our compact checkpoint, for as many steps as the right output has. It has no grammar."""
     settings, translate = Settings.load(ours), _translator(folder, device)
-    writer = settings.input_writer(load_tokenizer(ours))
+    writer = settings.input_writer(Tokenizer.from_file(ours / "tokenizer.json"))
     language = Language(settings, writer.tokenizer)
     lengths = {id(t): len(language.tokens(writer.write(t.text, t.context)[0], t.meaning)) for t in known}
 

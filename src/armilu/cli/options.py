@@ -45,7 +45,7 @@ def add_push(parser: ArgumentParser) -> None:
     add_public(parser)
 
 
-def repository(options: Namespace, repo_type: str) -> "Repository | None":
+def repository(options: Namespace, repo_type: str) -> Repository | None:
     """The repository of `--push-to-hub`, created if need be and checked."""
     if not options.push_to_hub:
         return None

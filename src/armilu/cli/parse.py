@@ -54,7 +54,7 @@ def run(options: Namespace) -> None:
         _parse_all(parser, stream, "standard input" if piped else options.input, options.format)
 
 
-def _parse_all(parser: "Parser", stream: IO[bytes], name: str, layout: str | None) -> None:
+def _parse_all(parser: Parser, stream: IO[bytes], name: str, layout: str | None) -> None:
     from tqdm import tqdm
 
     from armilu.corpora.unlabelled import Request, requests

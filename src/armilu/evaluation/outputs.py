@@ -26,7 +26,7 @@ class Output(NamedTuple):
             return Meaning()
 
 
-def parsed(parser: "Parser", turns: Sequence[Turn]) -> list[Output]:
+def parsed(parser: Parser, turns: Sequence[Turn]) -> list[Output]:
     """A model's outputs."""
     from tqdm import tqdm
 

@@ -28,6 +28,6 @@ def summarise(turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
     return summary | ({"calibration": reliability(confidences, right)} if len(confidences) == len(turns) else {})
 
 
-def inexpressible(parser: "Parser", turns: Sequence[Turn]) -> float:
+def inexpressible(parser: Parser, turns: Sequence[Turn]) -> float:
     """The share of references that no output of this model could match."""
     return 1 - score(map(parser.express, turns), [turn.meaning for turn in turns])["turn_accuracy"]

@@ -8,7 +8,7 @@ from armilu.models.inputs import Input
 T = TypeVar("T")
 
 
-def in_batches(run: Callable[[list[Input]], Iterable[T]], inputs: Sequence[Input], tokens: int) -> list[T]:
+def in_batches[T](run: Callable[[list[Input]], Iterable[T]], inputs: Sequence[Input], tokens: int) -> list[T]:
     """Call `run` on batches of at most `tokens` padded tokens, and return its results in input order."""
     waiting = sorted(range(len(inputs)), key=lambda n: len(inputs[n].ids))
     results: dict[int, T] = {}

@@ -5,9 +5,7 @@ from functools import lru_cache
 from itertools import accumulate, chain, count
 from typing import NamedTuple
 
-from tokenizers import Tokenizer
-
-from armilu.errors import ModelError
+from armilu.models.tokenizer import Pieces, Tokenizer
 from armilu.notation.bio import Span
 from armilu.notation.meaning import fold
 from armilu.notation.text import normalise, split_words
@@ -18,8 +16,6 @@ USER, SYSTEM = "[USER]", "[SYSTEM]"
 _MAX_WORD_PIECES = 16
 _SENTENCE_ENDS = frozenset(".!?\u3002\uff01\uff1f")
 
-Pieces = tuple[int, ...]
-
 
 class Passage(NamedTuple):
     """The words of one turn that a model sees: their offsets in `text` and their token ids."""
@@ -28,7 +24,7 @@ class Passage(NamedTuple):
     spans: list[Span]
     pieces: list[Pieces]
 
-    def cut(self, first: int, stop: int | None = None) -> "Passage":
+    def cut(self, first: int, stop: int | None = None) -> Passage:
         """The same turn with fewer words."""
         return Passage(self.text, self.spans[first:stop], self.pieces[first:stop])
 
@@ -63,12 +59,10 @@ class InputWriter:
     def __init__(
         self, tokenizer: Tokenizer, context_turns: int, max_length: int, lowercase: bool, distinct: bool
     ) -> None:
-        tokenizer.no_padding()
-        tokenizer.no_truncation()
         self.tokenizer = tokenizer
         self._context_turns, self._lowercase, self._distinct = context_turns, lowercase, distinct
-        self._user, self._system = token_id(tokenizer, USER), token_id(tokenizer, SYSTEM)
-        wrapped = tokenizer.encode(USER).ids
+        self._user, self._system = tokenizer.token_to_id(USER), tokenizer.token_to_id(SYSTEM)
+        wrapped = tokenizer.encode(USER, add_special_tokens=True)
         self._opening, self._closing = (wrapped[: wrapped.index(self._user)], wrapped[wrapped.index(self._user) + 1 :])
         self._room = max_length - len(wrapped)
         self._pieces = lru_cache(maxsize=50_000)(self._tokenize)
@@ -130,17 +124,11 @@ class InputWriter:
         return min(self._encode(word.lower()), self._encode(word.lower().capitalize()), key=len)
 
     def _encode(self, word: str) -> Pieces:
-        encoding = self.tokenizer.encode(f" {word}", add_special_tokens=False)
+        ids = self.tokenizer.encode(f" {word}")
         # SentencePiece spends a token on the space before punctuation, which typed text does not have.
-        blank = len(encoding) > 1 and encoding.tokens[0] == "\u2581" and (word == "n't" or not word[0].isalnum())
-        return tuple(encoding.ids[blank:][:_MAX_WORD_PIECES])
-
-
-def token_id(tokenizer: Tokenizer, token: str) -> int:
-    """The id of a token that a checkpoint's tokenizer must have."""
-    if (found := tokenizer.token_to_id(token)) is None:
-        raise ModelError(f"the model's tokenizer lacks the token {token}")
-    return found
+        attached = word == "n't" or not word[:1].isalnum()
+        blank = attached and len(ids) > 1 and self.tokenizer.id_to_token(ids[0]) == "\u2581"
+        return ids[blank:][:_MAX_WORD_PIECES]
 
 
 def _fitting(words: list[Pieces], room: int) -> int:

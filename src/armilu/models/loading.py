@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from armilu.errors import ArmiluError, ModelError, reason
 from armilu.hub.download import folder_of
 from armilu.models.inputs import InputWriter
@@ -12,6 +10,7 @@ from armilu.models.model import Model
 from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
 from armilu.models.tagger.model import Tagger
+from armilu.models.tokenizer import Tokenizer
 from armilu.version import __version__
 
 STARTER = Path(__file__).parents[1] / "starter"
@@ -28,12 +27,12 @@ def load(model: str | Path | None = None, device: str | None = None, precision: 
     folder = model_folder(model)
     settings = Settings.load(folder)
     try:
-        writer = settings.input_writer(Tokenizer.from_file(str(folder / TOKENIZER)))
+        writer = settings.input_writer(Tokenizer.from_file(folder / TOKENIZER))
         parser = Parser(settings, writer, _model(folder, settings, writer, device, precision))
     except ArmiluError:
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
-        raise ModelError(f"{model}: cannot load this model ({reason(error)})") from error
+        raise ModelError(f"{model or folder}: cannot load this model ({reason(error)})") from error
     parser.origin = _load_again, (folder.resolve(), device, precision, _stamp(folder))
     return parser
 

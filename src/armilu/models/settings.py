@@ -4,14 +4,13 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal, Self
 
-from tokenizers import Tokenizer
-
 from armilu.errors import ModelError
 from armilu.files import check_version, read_json, write_json
 from armilu.models.calibration import UNCHANGED, Line
 from armilu.models.canonical import Table
 from armilu.models.inputs import InputWriter
 from armilu.models.ontology import Ontology
+from armilu.models.tokenizer import Tokenizer
 
 FORMAT_VERSION = 1
 SETTINGS = "armilu.json"

@@ -19,10 +19,10 @@ class _Node:
     kind: str
     label: str
     #: Each edge's label, whether it is marked as wrong, and its target.
-    edges: list[tuple[str, bool, "_Node"]] = field(default_factory=list)
+    edges: list[tuple[str, bool, _Node]] = field(default_factory=list)
     wrong: bool = False
     #: The first use of the same words.
-    twin: "_Node | None" = None
+    twin: _Node | None = None
     x: float = 0
     y: float = 0
 

@@ -31,7 +31,7 @@ class _Shape(NamedTuple):
     intents: frozenset[str]
     triples: list[Triple]
     links: list[Triple]
-    tree: "_Tree | None"
+    tree: _Tree | None
 
 
 _Tree = list[tuple[str, str, "str | _Tree"]]

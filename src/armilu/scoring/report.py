@@ -88,7 +88,9 @@ def aligned(table: Iterable[Sequence[str]]) -> str:
     """Names on the left and figures on the right. A terminal is sent no control character from a label."""
     rows = [[cell if cell.isprintable() else ascii(cell) for cell in row] for row in table]
     first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return "\n".join("  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows)
+    return "\n".join(
+        "  ".join([name.ljust(first), *map(str.rjust, cells, widths, strict=False)]) for name, *cells in rows
+    )
 
 
 def _f1_table(title: str, rows: dict[str, dict[str, float]]) -> Table:

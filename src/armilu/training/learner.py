@@ -17,6 +17,7 @@ from armilu.models.inputs import SYSTEM, USER, Input
 from armilu.models.networks import Network, quietly
 from armilu.models.parser import Parser
 from armilu.models.settings import SETTINGS, Settings
+from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Meaning, Turn
 from armilu.training.base import add_tokens, load_tokenizer, whole_words
 from armilu.training.edits import without_links
@@ -50,7 +51,7 @@ class Learner(nn.Module, ABC):
         self.settings = Settings(
             kind, recipe.context_turns, recipe.max_length, recipe.lowercase, canonical=learn_table(turns)
         )
-        self.writer = self.settings.input_writer(self.tokenizer.backend_tokenizer)
+        self.writer = self.settings.input_writer(Tokenizer(self.tokenizer.backend_tokenizer))
         self.turns = [turn for turn in turns if self.can_learn(turn)]
         self.labelled = [(self.writer.write(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
         if not any(turn.meaning.frames for turn in self.turns):

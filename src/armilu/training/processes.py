@@ -53,7 +53,7 @@ def leave(accelerator: Accelerator) -> None:
     accelerator.end_training()
 
 
-def on_main(accelerator: Accelerator, action: Callable[[], T]) -> T:
+def on_main[T](accelerator: Accelerator, action: Callable[[], T]) -> T:
     """Do something in the main process alone. Every process gets its result or its error, so none is left waiting."""
     outcome: object = None
     if accelerator.is_main_process:

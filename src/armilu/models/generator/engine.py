@@ -52,7 +52,7 @@ class T5Engine:
         return cls(load_file(folder / "model.safetensors", str(device)), read_json(folder / "config.json"), dtype, int8)
 
     @torch.inference_mode()
-    def start(self, ids: list[list[int]]) -> "Decoding":
+    def start(self, ids: list[list[int]]) -> Decoding:
         """Encode a batch, and take the first decoding step."""
         width = _rounded(max(map(len, ids)))
         positions = torch.arange(width, device=self.device)

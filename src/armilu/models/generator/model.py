@@ -3,14 +3,13 @@
 import gc
 from collections.abc import Sequence
 
-from tokenizers import Tokenizer
-
 from armilu.models.batching import in_batches
 from armilu.models.generator.constraint import Language
 from armilu.models.generator.engine import T5Engine
 from armilu.models.inputs import Input
 from armilu.models.model import Prediction
 from armilu.models.settings import Settings
+from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Meaning
 
 

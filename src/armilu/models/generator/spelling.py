@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from armilu.models.generator.steps import Do, Step
-from armilu.models.inputs import Pieces, token_id
+from armilu.models.inputs import Pieces
 from armilu.models.ontology import Ontology
+from armilu.models.tokenizer import Tokenizer
 from armilu.notation.escape import escape_label, escape_value
 
 END_TOKEN = "</s>"
@@ -33,7 +32,7 @@ class Compact:
     explicit = False
 
     def __init__(self, tokenizer: Tokenizer, ontology: Ontology) -> None:
-        self._labels = {step: (token_id(tokenizer, symbol),) for step, symbol in compact_symbols(ontology)}
+        self._labels = {step: (tokenizer.token_to_id(symbol),) for step, symbol in compact_symbols(ontology)}
 
     def __call__(self, step: Step) -> Pieces:
         """The token ids of a step."""
@@ -63,7 +62,7 @@ class Penman:
     explicit = True
 
     def __init__(self, tokenizer: Tokenizer, _: Ontology) -> None:
-        self._ids = lru_cache(maxsize=None)(lambda text: tuple(tokenizer.encode(text, add_special_tokens=False).ids))
+        self._ids = lru_cache(maxsize=None)(tokenizer.encode)
 
     def __call__(self, step: Step) -> Pieces:
         """The token ids of a step."""
