@@ -49,7 +49,7 @@ class Bench:
 
     def turns(self, split: str, count: int | None = None) -> list[Turn]:
         """A split, or the turns of some of its dialogues, in file order. Smaller samples lie within larger ones."""
-        from armilu.dataset.folder import open_dataset
+        from armilu.data.dataset import open_dataset
 
         turns = open_dataset(self.data).turns(split)
         dialogues = list(dict.fromkeys(turn.dialogue_id for turn in turns))

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from armilu.corpora.records import text_of
-from armilu.corpora.source import find_source
+from armilu.data.source import find_source
+from armilu.data.text_files import read_source_text
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
 
@@ -19,7 +19,7 @@ _TURN = "I'd like a moderately priced hotel in the north with free parking."
 
 
 def _write_full_corpus(bench: Bench, out: Path) -> None:
-    dialogues = json.loads(text_of(find_source(bench.source).files[0], "data.json")).values()
+    dialogues = json.loads(read_source_text(find_source(bench.source).files[0], "data.json")).values()
     copies = itertools.islice(itertools.cycle(dialogues), bench.scaled(_REAL_DIALOGUES))
     with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("data.json", json.dumps({f"D{n}.json": dialogue for n, dialogue in enumerate(copies)}))

@@ -8,7 +8,7 @@ from typing import Any
 
 import armilu
 from armilu import Frame, Meaning, Slot, Words
-from armilu.scoring.report import percent
+from armilu.scoring.tables import percent
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
 
@@ -74,7 +74,7 @@ def write_corpus(out: Path) -> None:
 
 
 def _scores(model: Path, data: Path) -> list[Any]:
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
 
     turns = open_dataset(data).turns("test")
     parses = armilu.load(model).parse([turn.text for turn in turns], [turn.context for turn in turns])

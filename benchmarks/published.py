@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import armilu
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
 from armilu.notation import Frame, Meaning, Turn
-from armilu.scoring.intervals import wilson
+from armilu.scoring.metric import wilson_interval
 from benchmarks.bench import Bench
 from benchmarks.measure import ARMILU, apart, run, table
 
@@ -64,7 +64,7 @@ def published(bench: Bench) -> None:
         model = bench.made(recipe, lambda out: run(*ARMILU, "train", "--recipe", recipe, "--data", data, "--out", out))
         minutes = (time.perf_counter() - started) / 60 if fresh else None
         right = apart(matches, model, bench.source / scored, rule)
-        interval = "{:.1%} to {:.1%}".format(*wilson(sum(right), len(right)))
+        interval = "{:.1%} to {:.1%}".format(*wilson_interval(sum(right), len(right)))
         return [title, len(right), f"{sum(right) / len(right):.2%}", interval, minutes]
 
     rows: Iterator[list[Any]] = (row(*benchmark) for benchmark in BENCHMARKS)

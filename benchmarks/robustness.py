@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 import armilu
-from armilu.corpora.source import find_source
+from armilu.data.source import find_source
 from armilu.notation import Slot, Turn
-from armilu.notation.meaning import fold
-from armilu.scoring.counts import right_turns
-from armilu.scoring.reliability import reliability
+from armilu.notation.frame import fold
+from armilu.scoring.breakdown import reliability
+from armilu.scoring.metric import exact_matches
 from armilu.training.edits import spliced, transcribed, value_places
 from benchmarks.bench import Bench
 from benchmarks.measure import apart, table
@@ -80,7 +80,7 @@ def _measure(name: str, model: Path | None, bench: Bench) -> list[Any]:
     parses = [parser.parse([turn.text for turn in some], [turn.context for turn in some]) for some in sets]
     pairs = [([p.meaning for p in found], [t.meaning for t in some]) for found, some in zip(parses, sets, strict=True)]
     scores = [armilu.score(*pair) for pair in pairs]
-    error = reliability([parse.confidence for parse in parses[0]], right_turns(*pairs[0]))["error"]
+    error = reliability([parse.confidence for parse in parses[0]], exact_matches(*pairs[0]))["error"]
     asides = parser.parse(OFF_TOPIC.split("|"))
     declined = sum(not parse.acts or parse.confidence < 0.5 for parse in asides)
     figures = [*(found["turn_accuracy"] for found in scores[:3]), scores[0]["slot_f1"], scores[3]["slot_f1"]]

@@ -41,7 +41,7 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
     import torch
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
     from armilu.training.holdout import Validation
     from armilu.training.loop import Loop
     from armilu.training.processes import start_accelerator

@@ -10,9 +10,9 @@ from typing import Any
 import datasets
 
 from armilu import __version__
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.dataset.rows import CONFIGS
+from armilu.data.reading import read_corpus
+from armilu.data.rows import CONFIGS
+from armilu.data.source import find_source
 from armilu.notation import Turn
 
 

@@ -7,9 +7,9 @@ import pytest
 from corpus import turn, write_log
 
 import armilu
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
 
 COMMON = ["id", "dialogue_id", "turn", "text", "context"]
 COLUMNS = {"armilu": ["penman", "acts"], "bio": ["tokens", "tags", "labels"], "raw": ["annotation"]}
@@ -84,7 +84,7 @@ def test_a_build_replaces_only_its_own_untouched_files(cli, source, tmp_path, ch
 
 def test_half_an_emoji_does_not_stop_a_build(cli, tmp_path):
     source = write_log(tmp_path / "source", turn("a \ud83d one", ("H", "Name", "\ud83d", "\ud83d")))
-    assert "1 odd: broken character" in cli("build", "--source", source, "--out", tmp_path / "out").err
+    assert "1 warning: broken character" in cli("build", "--source", source, "--out", tmp_path / "out").err
     assert open_dataset(tmp_path / "out").turns("train")[0].text == "a \ufffd one"
 
 

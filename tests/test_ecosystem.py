@@ -15,7 +15,7 @@ from test_penman import TABLE, meanings
 
 import armilu
 import armilu.hf
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 from armilu.models.loading import STARTER
 
 KINDS = [None, "bert-tagger", "mt5-compact"]

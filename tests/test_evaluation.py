@@ -4,14 +4,13 @@ import random
 import pytest
 
 from armilu import Act, Meaning, dumps, loads
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 from armilu.evaluation import predictions
 from armilu.evaluation.outputs import Output
 from armilu.notation import Turn
-from armilu.scoring.counts import count_turns, right_turns
-from armilu.scoring.labels import by_label
-from armilu.scoring.paired import paired
-from armilu.scoring.partitions import by_partition, partitions_of
+from armilu.scoring.breakdown import by_label, by_partition, partitions_of
+from armilu.scoring.metric import count_turns, exact_matches
+from armilu.scoring.significance import paired_test
 
 RIGHT, WRONG = "(b / Bye)", "(a / and)"
 
@@ -49,7 +48,7 @@ def test_labels_are_scored_and_confused_under_their_own_names():
 
 def lead(first, second, dialogues):
     tables = (count_turns([RIGHT if ok else WRONG for ok in side], [RIGHT] * len(side)) for side in (first, second))
-    return paired(*tables, dialogues)["turn_accuracy"]
+    return paired_test(*tables, dialogues)["turn_accuracy"]
 
 
 def test_the_paired_test_matches_scipys():
@@ -180,4 +179,4 @@ def test_malformed_predictions_keep_their_place_and_their_text(tmp_path):
     turns = [Turn("Bye", loads("(g / bye)"), number=n) for n in range(5)]
     predictions.write_predictions(tmp_path / "file.jsonl", turns, list(map(Output, graphs)))
     assert [output.graph for output in predictions.read_predictions(tmp_path / "file.jsonl", turns)] == graphs
-    assert right_turns(graphs, [turn.meaning for turn in turns]) == [True, False, False, False, True]
+    assert exact_matches(graphs, [turn.meaning for turn in turns]) == [True, False, False, False, True]

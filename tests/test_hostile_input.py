@@ -20,9 +20,9 @@ from test_readers import FILES, MASSIVE, SGD, UNIFIED, write
 
 import armilu
 from armilu import ArmiluError
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.dataset.rows import CONFIGS, turn_of
+from armilu.data.reading import read_corpus
+from armilu.data.rows import CONFIGS, turn_from_row
+from armilu.data.source import find_source
 
 BITS = [
     *'()[]{}/:"\\#%~,;=|+-\t\n\r\0 ',
@@ -58,7 +58,7 @@ def build(folder, layout):
         for turns in read_corpus(find_source(folder, layout)).splits.values():
             for config in CONFIGS.values():
                 pa.Table.from_pylist([config.row(turn) for turn in turns], config.schema)
-            assert all(turn_of(CONFIGS["armilu"].row(turn)).meaning == turn.meaning for turn in turns)
+            assert all(turn_from_row(CONFIGS["armilu"].row(turn)).meaning == turn.meaning for turn in turns)
 
 
 def places(value, path=()):

@@ -7,7 +7,7 @@ from hub_server import READ_TOKEN, WRITE_TOKEN, Repo
 from huggingface_hub import ModelCard
 
 import armilu
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 
 
 @pytest.fixture

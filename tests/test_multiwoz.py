@@ -5,11 +5,11 @@ import pytest
 from corpus import turn, write_archive, write_log
 
 from armilu import Act, DataError, dumps, to_bio
-from armilu.corpora import records
-from armilu.corpora.download import git_blob_id
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.readers import multiwoz_files
-from armilu.corpora.source import find_source
+from armilu.data import text_files
+from armilu.data.formats import multiwoz_release
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
+from armilu.hub.download import git_blob_id
 
 
 def read(source):
@@ -18,7 +18,7 @@ def read(source):
 
 def one_turn(tmp_path, record):
     corpus = read(write_log(tmp_path, record))
-    return corpus.splits["train"][0], corpus.oddities
+    return corpus.splits["train"][0], corpus.warnings
 
 
 def test_user_turns_carry_their_context(source):
@@ -51,13 +51,13 @@ def test_a_span_inside_another_overwrites_nothing(tmp_path):
 def test_odd_spans_are_reported_and_their_acts_kept(tmp_path):
     record = turn("one night", ("H", "Stay", "1", "one"), ("H", "Day", "monday"), ("H", "Area", "west"))
     record["span_info"] += [["H", "Day", "monday", 1, 2], ["H", "Area", "west", 1, 0]]
-    found, oddities = one_turn(tmp_path, record)
+    found, warnings = one_turn(tmp_path, record)
     assert found.meaning.acts() == [
         Act("H", "Stay", "one", "1", 0, 3),
         Act("H", "Area", "west", "west"),
         Act("H", "Day", "monday", "monday"),
     ]
-    assert [(odd.dialogue_id, odd.turn, json.loads(odd.detail)) for odd in oddities] == [
+    assert [(odd.dialogue_id, odd.turn, json.loads(odd.detail)) for odd in warnings] == [
         ("D", 0, span) for span in record["span_info"]
     ]
 
@@ -74,10 +74,10 @@ def test_odd_spans_are_reported_and_their_acts_kept(tmp_path):
     ],
 )
 def test_an_odd_annotation_is_never_fatal(tmp_path, odd):
-    found, oddities = one_turn(tmp_path, {"text": "west"} | odd)
+    found, warnings = one_turn(tmp_path, {"text": "west"} | odd)
     assert dumps(found.meaning) == "(a / and)"
     assert found.annotation == odd
-    assert oddities
+    assert warnings
 
 
 def test_a_coreference_becomes_a_link(tmp_path):
@@ -114,14 +114,14 @@ def test_a_wrong_source_is_one_line(cli, tmp_path, name, content, cause):
 
 
 def test_an_archive_past_the_limit_is_refused(source, monkeypatch):
-    monkeypatch.setattr(records, "MAX_FILE_BYTES", 100)
+    monkeypatch.setattr(text_files, "MAX_FILE_BYTES", 100)
     with pytest.raises(DataError, match="the limit is 100"):
         read(source)
 
 
 def test_every_download_is_pinned_to_a_commit():
     assert all(
-        re.search("/[0-9a-f]{40}/", file.url) for file in (multiwoz_files.ARCHIVE, *multiwoz_files.LISTS.values())
+        re.search("/[0-9a-f]{40}/", file.url) for file in (multiwoz_release.ARCHIVE, *multiwoz_release.LISTS.values())
     )
 
 
@@ -137,9 +137,11 @@ def test_a_bad_download_is_refused_and_a_retry_works(cli, hub, source, tmp_path,
 
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path / "cache")
     monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "cache")
-    monkeypatch.setattr(multiwoz_files, "ARCHIVE", served(multiwoz_files.ARCHIVE, source))
+    monkeypatch.setattr(multiwoz_release, "ARCHIVE", served(multiwoz_release.ARCHIVE, source))
     for split, file in (("validation", "valListFile"), ("test", "testListFile")):
-        monkeypatch.setitem(multiwoz_files.LISTS, split, served(multiwoz_files.LISTS[split], source.with_name(file)))
+        monkeypatch.setitem(
+            multiwoz_release.LISTS, split, served(multiwoz_release.LISTS[split], source.with_name(file))
+        )
     whole = hub.plain.pop(f"/{name}")
     for wrong in (None, whole[: len(whole) // 2], b"<html>Sign in</html>"):
         hub.plain |= {f"/{name}": wrong} if wrong else {}

@@ -9,9 +9,9 @@ from test_readers import FILES, acts_of, corpus_of, lines, turns_of, write
 
 import armilu
 from armilu import Act, DataError, dumps
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.corpora.typed_acts import typed_acts
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
+from armilu.data.typed_acts import parse_acts
 
 CLEAN = 'text,context,acts\n"Two, on Friday",Hi | How many?,"book(people=two, day=Friday) + greet"\nHmm,,-\n'
 
@@ -44,7 +44,7 @@ def test_a_sheet_as_people_save_it(tmp_path, saved):
 def test_only_whole_words_of_the_text_are_words(tmp_path):
     corpus = corpus_of(tmp_path, {"a.csv": 'text,acts\nI know 4 and 4?,"a(b=no, c=4, d=4, e=?)"'})
     assert [act.start for act in corpus.splits["train"][0].meaning.acts()] == [7, 13, None, None]
-    assert [json.loads(oddity.detail) for oddity in corpus.oddities] == [["a", "b", "no"]]
+    assert [json.loads(warning.detail) for warning in corpus.warnings] == [["a", "b", "no"]]
 
 
 NAMES = st.from_regex(r"[a-zé_.][\w.-]{0,3}( [a-z]{1,2})?", fullmatch=True)
@@ -55,7 +55,7 @@ VALUES = st.text("ab ,;=()+?", max_size=6)
 def test_typed_acts_read_back(frames):
     inside = [", ".join(f'{name}="{value}"' for name, value in slots) for _, slots in frames]
     cell = " + ".join(f"{intent}({slots})" for (intent, _), slots in zip(frames, inside, strict=True))
-    assert typed_acts(cell) == [Act(intent, *slot) for intent, slots in frames for slot in slots or [()]]
+    assert parse_acts(cell) == [Act(intent, *slot) for intent, slots in frames for slot in slots or [()]]
 
 
 def test_full_width_signs_and_curly_apostrophes(tmp_path):
@@ -90,12 +90,12 @@ def test_the_parsers_output_is_a_source(tmp_path):
 def test_a_label_that_a_spreadsheet_capitalised_is_the_same_label(tmp_path):
     corpus = corpus_of(tmp_path, {"a.csv": "text,acts\na,Book(Day=a)\nb,book(day=b)\nc,book(day=c)"})
     assert dumps(corpus.splits["train"][0].meaning) == '(b / book :day (d / day :op1 "a"))'
-    assert [oddity.detail for oddity in corpus.oddities] == ['"Book"', '"Day"']
+    assert [warning.detail for warning in corpus.warnings] == ['"Book"', '"Day"']
 
 
 def test_a_column_that_is_not_read_is_reported(tmp_path):
-    (oddity,) = corpus_of(tmp_path, {"a.csv": "text,intent,city\nto Rome,fly,Rome"}).oddities
-    assert "column 'city'" in oddity.kind
+    (warning,) = corpus_of(tmp_path, {"a.csv": "text,intent,city\nto Rome,fly,Rome"}).warnings
+    assert "column 'city'" in warning.kind
 
 
 @pytest.mark.parametrize(

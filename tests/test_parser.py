@@ -5,9 +5,9 @@ import pytest
 
 import armilu
 from armilu import Act, DataError, Meaning
-from armilu.models.canonical import learn_table
 from armilu.models.loading import STARTER
 from armilu.notation import Turn
+from armilu.values.canonical import learn_canonical_values
 
 HOTEL = "I'd like a moderately priced hotel in the north with free parking."
 GRAPH = '(h / Hotel-Inform :Price (p / Price :op1 "moderately") :Area (a / Area :op1 "north") :Parking "yes")'
@@ -81,7 +81,7 @@ def test_only_words_with_a_value_of_their_own_become_canonical():
     twice = [said("One", "1"), said("9:00", "09:00"), said("2:15", "14:15"), said("same day", "monday", "on Monday")]
     disputed = [said("noon", "12:00"), said("noon", "13:00")]
     once = [said("Ely", "ely"), said("west", "east")]
-    assert learn_table(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00", "ely": "ely"}}
+    assert learn_canonical_values(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00", "ely": "ely"}}
 
 
 @pytest.mark.parametrize(

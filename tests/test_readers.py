@@ -6,8 +6,8 @@ import zipfile
 import pytest
 
 from armilu import Act, DataError, dumps, loads
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
 
 
 def lines(*records):
@@ -109,7 +109,7 @@ def acts_of(folder, files):
 
 @pytest.mark.parametrize("layout", FILES)
 def test_each_layout_is_recognised_and_survives_a_build(cli, tmp_path, layout):
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
 
     source = find_source(write(tmp_path / "source", FILES[layout]))
     assert source.layout == find_source(source.files[0]).layout == layout
@@ -198,8 +198,8 @@ def test_rasa_examples(tmp_path):
         [("fly", "day", "Friday", "Friday"), ("eat", "dish", "rice", "rice")],
     ]
     corpus = corpus_of(tmp_path, files)
-    assert [oddity.detail for oddity in corpus.oddities] == ["zip"]
-    assert "Not read as rasa: tests/test_stories.yml." in corpus.remarks
+    assert [warning.detail for warning in corpus.warnings] == ["zip"]
+    assert "Not read as rasa: tests/test_stories.yml." in corpus.notes
 
 
 @pytest.mark.parametrize(

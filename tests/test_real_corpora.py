@@ -8,11 +8,11 @@ from conftest import run
 from test_dataset import COLUMNS, assert_graph_and_bio_agree
 
 import armilu
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.dataset.folder import open_dataset
-from armilu.dataset.rows import CONFIGS, turn_of
-from armilu.notation.meaning import fold
+from armilu.data.dataset import open_dataset
+from armilu.data.reading import read_corpus
+from armilu.data.rows import CONFIGS, turn_from_row
+from armilu.data.source import find_source
+from armilu.notation.frame import fold
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_every_turn_of_a_public_corpus_survives_its_row(corpora, source, sizes):
     splits = read_corpus(find_source(corpora / source)).splits
     assert {split: len(turns) for split, turns in splits.items()} == sizes
     for turn in (turn for turns in splits.values() for turn in turns):
-        stored = turn_of(CONFIGS["armilu"].row(turn))
+        stored = turn_from_row(CONFIGS["armilu"].row(turn))
         assert (stored.meaning, stored.meaning.acts(turn.text)) == (turn.meaning, turn.meaning.acts(turn.text))
         for act in turn.meaning.acts():
             assert act.start is None or fold(turn.text[act.start : act.end]) == fold(act.value)

@@ -10,7 +10,7 @@ from test_penman import TABLE, meanings
 import armilu
 from armilu import Bio, DataError, GraphError, from_bio, score
 from armilu.files import bundled
-from armilu.notation.meaning import fold
+from armilu.notation.frame import fold
 from armilu.scoring.flatten import flatten
 
 

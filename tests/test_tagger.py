@@ -11,7 +11,7 @@ from test_generator import TURNS
 
 import armilu
 from armilu import loads, locate
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
 from armilu.models.settings import Settings

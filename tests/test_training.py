@@ -11,7 +11,7 @@ from corpus import turn, write_log
 from safetensors.torch import load_file
 
 import armilu
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 from armilu.models.calibration import UNCHANGED
 from armilu.models.networks import load_network
 from armilu.training.batches import epoch_batches

@@ -8,7 +8,7 @@ from test_generator import TURNS
 
 from armilu import dumps, loads, locate
 from armilu.notation import Turn
-from armilu.notation.meaning import fold
+from armilu.notation.frame import fold
 from armilu.training.edits import join
 from armilu.training.recipe import load_recipe
 from armilu.training.variation import Variation

@@ -20,7 +20,7 @@ import torch
 import transformers
 
 import armilu
-from armilu.dataset.folder import open_dataset
+from armilu.data.dataset import open_dataset
 from armilu.files import staged, write_json
 from armilu.models.hardware import choose_device
 from armilu.models.tensors import mask_of, padded

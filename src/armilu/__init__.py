@@ -28,7 +28,7 @@ from armilu.scoring import score
 from armilu.version import __version__
 
 if TYPE_CHECKING:
-    from armilu.dataset.script import load_dataset
+    from armilu.data.rows import load_dataset
     from armilu.models.loading import load
     from armilu.models.parse import DialogueParse, Parse
     from armilu.models.parser import Parser
@@ -39,7 +39,7 @@ _LAZY = {
     "DialogueParse": "models.parse",
     "Parse": "models.parse",
     "Parser": "models.parser",
-    "load_dataset": "dataset.script",
+    "load_dataset": "data.rows",
 }
 
 __all__ = [

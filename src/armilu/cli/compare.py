@@ -4,8 +4,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from armilu.cli.options import add_hardware, add_json, add_split
-from armilu.scoring.counts import Row, count_turns
-from armilu.scoring.report import aligned, comparison
+from armilu.scoring.metric import Counts, count_turns
+from armilu.scoring.tables import comparison_table, format_table
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -19,17 +19,17 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Print each score's difference, with its interval and p-value."""
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
     from armilu.evaluation.systems import outputs_of
-    from armilu.scoring.paired import DRAWS, compare
+    from armilu.scoring.significance import DRAWS, compare_systems
 
     turns = open_dataset(options.data).turns(options.split)
 
-    def counts(system: str) -> list[Row]:
+    def counts(system: str) -> list[Counts]:
         outputs = outputs_of(system, turns, options.device, options.precision)
         return count_turns([output.graph for output in outputs], [turn.meaning for turn in turns])
 
-    scores = compare(counts(options.first), counts(options.second), turns)
+    scores = compare_systems(counts(options.first), counts(options.second), turns)
     sizes = {"turns": len(turns), "dialogues": len({turn.dialogue_id for turn in turns}), "draws": DRAWS}
     footer = "{turns:,} turns in {dialogues:,} dialogues, resampled {draws:,} times".format(**sizes)
-    print(json.dumps(scores | sizes) if options.json else f"{aligned(comparison(scores))}\n{footer}")
+    print(json.dumps(scores | sizes) if options.json else f"{format_table(comparison_table(scores))}\n{footer}")

@@ -23,7 +23,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Write the page and print the scores, in that order: the reader of the output may leave early."""
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
     from armilu.evaluation.outputs import parsed
     from armilu.evaluation.page import require_replaceable, write_page
     from armilu.evaluation.predictions import read_predictions

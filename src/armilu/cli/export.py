@@ -19,7 +19,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Write the exported model with its card, and print where it is."""
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
     from armilu.evaluation.outputs import parsed
     from armilu.models.loading import load, model_folder
     from armilu.models.settings import SETTINGS, Settings

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
 from armilu.scoring import Scores
-from armilu.scoring.report import report
+from armilu.scoring.tables import format_scores
 
 if TYPE_CHECKING:
     from armilu.hub.push import Repository
@@ -61,4 +61,4 @@ def add_json(parser: ArgumentParser) -> None:
 
 def print_scores(scores: Scores, options: Namespace) -> None:
     """Print scores as a table or as JSON."""
-    print(json.dumps(scores) if options.json else report(scores))
+    print(json.dumps(scores) if options.json else format_scores(scores))

@@ -57,7 +57,7 @@ def run(options: Namespace) -> None:
 def _parse_all(parser: Parser, stream: IO[bytes], name: str, layout: str | None) -> None:
     from tqdm import tqdm
 
-    from armilu.corpora.unlabelled import Request, requests
+    from armilu.data.unlabelled import InputRow, read_rows
     from armilu.models.parser import CHUNK
 
     typed = stream.isatty()
@@ -65,9 +65,9 @@ def _parse_all(parser: Parser, stream: IO[bytes], name: str, layout: str | None)
     with tqdm(unit=" turns", file=sys.stderr, disable=typed or None) as bar:
         if not bar.disable and stream.seekable():
             bar.reset(total=_count_lines(stream))
-        items = requests(stream, name, layout)
+        items = read_rows(stream, name, layout)
         while chunk := list(islice(items, 1 if typed else CHUNK)):
-            good = [item for item in chunk if isinstance(item, Request)]
+            good = [item for item in chunk if isinstance(item, InputRow)]
             for fault in (item for item in chunk if isinstance(item, DataError)):
                 bar.write(f"armilu: {fault}", file=sys.stderr)
             parses = parser.parse([item.text for item in good], [item.context for item in good])

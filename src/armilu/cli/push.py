@@ -16,7 +16,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 def run(options: Namespace) -> None:
     """Upload, and print the address."""
-    from armilu.dataset.folder import MANIFEST
+    from armilu.data.dataset import MANIFEST
     from armilu.hub.push import Repository
     from armilu.models.settings import SETTINGS
 

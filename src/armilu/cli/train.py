@@ -40,7 +40,7 @@ def run(options: Namespace) -> None:
     overrides = {setting.name: getattr(options, setting.name) for setting in fields(Recipe) if setting.name in options}
     recipe = load_recipe(options.recipe, **overrides)
 
-    from armilu.dataset.folder import open_dataset
+    from armilu.data.dataset import open_dataset
     from armilu.training.folder import LOGS, RunFolder
 
     if options.save_every < 0:

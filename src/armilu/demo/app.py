@@ -7,8 +7,7 @@ import gradio
 from armilu.errors import ArmiluError
 from armilu.models.parser import Parser
 from armilu.notation import dumps
-from armilu.notation.drawing import draw
-from armilu.notation.marking import marked
+from armilu.notation.drawing import draw, highlight_values
 
 _MAX_TURNS = 200
 _EXAMPLES = [
@@ -26,7 +25,12 @@ def build_app(parser: Parser, examples: bool) -> gradio.Blocks:
             parse = parser.parse(text, context[-_MAX_TURNS:])
         except ArmiluError as error:
             raise gradio.Error(str(error), print_exception=False) from None
-        return marked(text, parse.meaning), draw(parse.meaning), dumps(parse.meaning, 4), f"{parse.confidence:.0%}"
+        return (
+            highlight_values(text, parse.acts),
+            draw(parse.meaning.frames),
+            dumps(parse.meaning, 4),
+            f"{parse.confidence:.0%}",
+        )
 
     with gradio.Blocks(title="ARMILU", analytics_enabled=False) as app:
         gradio.Markdown("# ARMILU\nType a dialogue, a turn on each line, ending with the user's. That turn is parsed.")

@@ -11,12 +11,12 @@ from armilu.errors import DataError
 from armilu.evaluation.outputs import Output
 from armilu.files import require_writable, staged
 from armilu.notation import Turn
-from armilu.notation.drawing import draw
-from armilu.notation.marking import marked
-from armilu.scoring import Scores, report
-from armilu.scoring.counts import COLUMNS, count_turns
+from armilu.notation.drawing import draw, highlight_values
+from armilu.scoring import Scores
+from armilu.scoring.breakdown import PARTITIONS, partitions_of
 from armilu.scoring.flatten import flatten
-from armilu.scoring.partitions import PARTITIONS, partitions_of
+from armilu.scoring.metric import COLUMNS, count_turns
+from armilu.scoring.tables import HEADLINES, percent, score_tables, summary_lines
 
 #: A browser slows down with more than this many drawn turns.
 MAX_WRONG_TURNS = 5000
@@ -37,14 +37,19 @@ def write_page(path: Path, title: str, turns: Sequence[Turn], outputs: Sequence[
     require_replaceable(path)
     loader = jinja2.PackageLoader("armilu.evaluation", ".")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    environment.globals |= {"draw": draw, "marked": marked, "percent": report.percent, "PARTITIONS": PARTITIONS}
+    environment.globals |= {
+        "draw": draw,
+        "highlight_values": highlight_values,
+        "percent": percent,
+        "PARTITIONS": PARTITIONS,
+    }
     wrong = list(_wrong_turns(turns, outputs))
     page = environment.get_template("page.html").render(
         title=title,
         scores=scores,
-        tables=report.tables(scores),
-        remarks=report.remarks(scores),
-        headlines=report.HEADLINES,
+        tables=score_tables(scores),
+        remarks=summary_lines(scores),
+        headlines=HEADLINES,
         wrong=wrong[:MAX_WRONG_TURNS],
         wrong_count=len(wrong),
         nonce=secrets.token_hex(16),

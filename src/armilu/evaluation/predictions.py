@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from armilu.corpora.readers.unified import act_of
-from armilu.corpora.records import at_place, records
+from armilu.data.formats.unified import convert_act
+from armilu.data.json_records import json_objects
+from armilu.data.text_files import at_place
 from armilu.errors import DataError
 from armilu.evaluation.outputs import Output
 from armilu.files import staged
 from armilu.notation import Act, Meaning, Turn, dumps
-from armilu.notation.meaning import fold
+from armilu.notation.frame import fold
 from armilu.scoring import Graph
 
 #: Golden acts may follow other labels than the references, so of this many rows on end, only half must agree.
@@ -52,7 +53,7 @@ def write_predictions(path: Path, turns: Sequence[Turn], outputs: Sequence[Outpu
 def read_entries(path: Path) -> list[Entry]:
     """Each row of a file."""
     entries = []
-    for place, row in records(path):
+    for place, row in json_objects(path):
         with at_place(place):
             confidence = row.get("confidence")
             if confidence is not None and not (isinstance(confidence, int | float) and 0 <= confidence <= 1):
@@ -111,5 +112,7 @@ def _convlab_act(act: Any) -> Act:
         case [str(intent), str(domain), str(slot), str(value)]:
             return _convlab_act({"intent": intent, "domain": domain, "slot": slot, "value": value})
         case {"intent": str(), "domain": str(), "slot": str()} if isinstance(value := act.get("value", ""), str):
-            return act_of({key: act[key] for key in ("intent", "domain", "slot")} | ({"value": value} if value else {}))
+            return convert_act(
+                {key: act[key] for key in ("intent", "domain", "slot")} | ({"value": value} if value else {})
+            )
     raise DataError(f"expected one of ConvLab's acts, found {act!r:.60}")

@@ -6,10 +6,8 @@ from typing import TYPE_CHECKING
 from armilu.evaluation.outputs import Output
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
-from armilu.scoring.counts import right_turns
-from armilu.scoring.labels import by_label
-from armilu.scoring.partitions import by_partition
-from armilu.scoring.reliability import reliability
+from armilu.scoring.breakdown import by_label, by_partition, reliability
+from armilu.scoring.metric import exact_matches
 
 if TYPE_CHECKING:
     from armilu.models.parser import Parser
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 def summarise(turns: Sequence[Turn], outputs: Sequence[Output]) -> Scores:
     """The metric's scores, then those by partition and by label, the confusions, and any calibration."""
     graphs, references = [output.graph for output in outputs], [turn.meaning for turn in turns]
-    right = right_turns(graphs, references)
+    right = exact_matches(graphs, references)
     summary = score(graphs, references) | {"partitions": by_partition(turns, right)}
     meanings = [output.meaning(turn.text) for output, turn in zip(outputs, turns, strict=True)]
     for level in ("intent", "slot"):

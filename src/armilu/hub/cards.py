@@ -1,4 +1,4 @@
-"""Fill the Markdown templates of cards."""
+"""Fill the Markdown templates of model and dataset cards."""
 
 import re
 from typing import Any
@@ -10,7 +10,7 @@ from armilu.files import bundled
 
 
 def fill(template: str, header: dict[str, Any], **values: Any) -> str:
-    """A card: the metadata that the Hub reads, then the filled template."""
+    """Return a card's text: `header` as the YAML metadata that the Hub reads, and then the filled template."""
     environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
     environment.filters["plain"] = plain
     body = environment.from_string(bundled(template).read_text(encoding="utf-8")).render(values)
@@ -18,7 +18,7 @@ def fill(template: str, header: dict[str, Any], **values: Any) -> str:
 
 
 def plain(text: object) -> str:
-    """Users' text as Markdown that shows it as it is, on one line.
+    """Escape a user's text so that Markdown shows it as it is, on one line.
 
     >>> plain("<b>a|b</b>")
     '&#60;b&#62;a&#124;b&#60;/b&#62;'

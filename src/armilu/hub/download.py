@@ -1,15 +1,23 @@
-"""Find a model or dataset by folder or by Hub id."""
+"""Download what is not on this machine: a model or dataset from the Hub, or a corpus file from a pinned address."""
 
+import hashlib
+import http.client
+import urllib.request
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from armilu.errors import HubError, reason
+from armilu.errors import DataError, HubError, reason
+from armilu.files import staged
+
+_TIMEOUT_SECONDS = 60
 
 
-def folder_of(name: str | Path, repo_type: str, patterns: list[str], **hub: Any) -> Path:
-    """`name` itself if it is a folder, otherwise the cached copy of the matching files of that repository.
+def find_folder(name: str | Path, repo_type: str, patterns: list[str], **hub: Any) -> Path:
+    """Return the folder called `name` if there is one, and otherwise download the Hub repository of that name.
 
-    `hub` goes to `snapshot_download`.
+    Only the files that match `patterns` are downloaded. `hub` holds further arguments for `snapshot_download`. Raises
+    HubError if `name` is neither a folder nor a repository that the user may read.
     """
     if Path(name).is_dir():
         return Path(name)
@@ -28,3 +36,50 @@ def folder_of(name: str | Path, repo_type: str, patterns: list[str], **hub: Any)
     except Exception as error:  # The client's errors have no common base.
         cause = f"the Hub did not serve it ({reason(error)})"
     raise HubError(f"{name}: no such folder, and {cause}")
+
+
+def sha256(content: bytes) -> str:
+    """Return the SHA-256 digest of some bytes, in hexadecimal."""
+    return hashlib.sha256(content).hexdigest()
+
+
+def git_blob_id(content: bytes) -> str:
+    """Return the id that git would give to a file with this content."""
+    return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
+
+
+class PinnedFile(NamedTuple):
+    """A file at a fixed address, with the function that computes its checksum and the checksum that it must have."""
+
+    url: str
+    digest: Callable[[bytes], str]
+    expected: str
+
+    def matches(self, path: Path) -> bool:
+        """Tell whether the file at `path` has this file's checksum."""
+        return path.is_file() and self.digest(path.read_bytes()) == self.expected
+
+
+def fetch(file: PinnedFile, advice: str) -> Path:
+    """Return the path of a file in the Hugging Face cache, downloading it first if necessary.
+
+    Only a download with the right checksum is cached, so a failed one can simply be retried. Raises DataError, with
+    `advice` at the end of its message.
+    """
+    from huggingface_hub import cached_assets_path, is_offline_mode
+
+    path = cached_assets_path("armilu", file.expected[:16]) / file.url.rpartition("/")[2]
+    if file.matches(path):
+        return path
+    if is_offline_mode():
+        raise DataError(f"could not download {file.url} (HF_HUB_OFFLINE is set); {advice}")
+    try:
+        with urllib.request.urlopen(file.url, timeout=_TIMEOUT_SECONDS) as response:
+            content = response.read()
+    except (OSError, http.client.HTTPException) as error:
+        raise DataError(f"could not download {file.url} ({reason(error)}); {advice}") from None
+    if file.digest(content) != file.expected:
+        raise DataError(f"{file.url} arrived cut or changed (wrong checksum); {advice}")
+    with staged(path) as draft:
+        draft.write_bytes(content)
+    return path

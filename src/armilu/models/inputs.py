@@ -6,8 +6,7 @@ from itertools import accumulate, chain, count
 from typing import NamedTuple
 
 from armilu.models.tokenizer import Pieces, Tokenizer
-from armilu.notation.bio import Span
-from armilu.notation.meaning import fold
+from armilu.notation.frame import Span, fold
 from armilu.notation.text import normalise, split_words
 
 USER, SYSTEM = "[USER]", "[SYSTEM]"

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from armilu.errors import ArmiluError, ModelError, reason
-from armilu.hub.download import folder_of
+from armilu.hub.download import find_folder
 from armilu.models.inputs import InputWriter
 from armilu.models.model import Model
 from armilu.models.parser import Parser
@@ -52,7 +52,7 @@ def _stamp(folder: Path) -> object:
 def model_folder(model: str | Path | None, **hub: Any) -> Path:
     """The folder of a checkpoint. From the Hub it takes data files only: no code and no pickle."""
     folder = (
-        STARTER if model is None else folder_of(model, "model", ["*.json", "model*.safetensors", ONNX_WEIGHTS], **hub)
+        STARTER if model is None else find_folder(model, "model", ["*.json", "model*.safetensors", ONNX_WEIGHTS], **hub)
     )
     for name in (SETTINGS, TOKENIZER):
         if not (folder / name).is_file():

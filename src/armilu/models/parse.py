@@ -53,8 +53,8 @@ def columns_of(parses: Sequence[Parse], typed: bool) -> dict[str, Any]:
     """The findings as columns. Arrow cannot guess their types from a batch whose acts all lack offsets or slots."""
     import pyarrow as pa
 
-    from armilu.notation.columns import ACTS
+    from armilu.notation.frame import acts_arrow_type
 
-    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": ACTS})
+    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type()})
     found = pa.Table.from_pylist([parse.findings() for parse in parses], schema)
     return {name: list(found[name]) for name in schema.names} if typed else found.to_pydict()

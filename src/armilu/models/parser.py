@@ -6,13 +6,13 @@ from typing import Any, Literal, overload
 
 from armilu.errors import DataError
 from armilu.models.calibration import calibrated
-from armilu.models.canonical import with_canonical
 from armilu.models.inputs import Input, InputWriter
 from armilu.models.model import Model, Prediction, merge
 from armilu.models.parse import DialogueParse, Parse, columns_of
 from armilu.models.settings import Settings
 from armilu.notation import Dialogue, Meaning, Turn, dumps
-from armilu.notation.turn import checked
+from armilu.notation.turn import check_turn
+from armilu.values.canonical import with_canonical
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK = 1024
@@ -54,12 +54,12 @@ class Parser:
         A context is the earlier turns, oldest first. The last one is the system's.
         """
         if not is_many(text):
-            return self._parse([checked(text, context)])[0]
+            return self._parse([check_turn(text, context)])[0]
         texts = list(text)
         contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
         if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
             raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
-        turns = [checked(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
+        turns = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
         return [parse for n in range(0, len(turns), CHUNK) for parse in self._parse(turns[n : n + CHUNK])]
 
     def parse_dialogue(self, turns: Sequence[str], first: Literal["user", "system"] = "user") -> DialogueParse:

@@ -7,10 +7,10 @@ from typing import Literal, Self
 from armilu.errors import ModelError
 from armilu.files import check_version, read_json, write_json
 from armilu.models.calibration import UNCHANGED, Line
-from armilu.models.canonical import Table
 from armilu.models.inputs import InputWriter
 from armilu.models.ontology import Ontology
 from armilu.models.tokenizer import Tokenizer
+from armilu.values.canonical import CanonicalTable
 
 FORMAT_VERSION = 1
 SETTINGS = "armilu.json"
@@ -39,7 +39,7 @@ class Settings:
     max_output_length: int | None = None
     calibration: Line = UNCHANGED
     ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
-    canonical: Table = field(default_factory=dict)
+    canonical: CanonicalTable = field(default_factory=dict)
 
     def input_writer(self, tokenizer: Tokenizer) -> InputWriter:
         """The one way in which this model sees text."""

@@ -7,17 +7,26 @@ from typing import NamedTuple
 
 from armilu.errors import DataError
 from armilu.notation.escape import escape_label, escape_value, unescape_label, unescape_value
+from armilu.notation.frame import NO_SLOT, Act, Frame, Span, Words
 from armilu.notation.locate import locate
-from armilu.notation.meaning import NO_SLOT, Act, Frame, Meaning, Words
-
-Span = tuple[int, int]
+from armilu.notation.meaning import Meaning
 
 _TAG = re.compile(r"([BI])-(([^+#]+)\+([^+#]+)(?:#\d+)?)")
 _LABEL = re.compile(r"([^+=]+)(?:\+([^+=]+)=(.*))?")
 
 
 class Bio(NamedTuple):
-    """A turn as BIO. A tag is `B-Intent+Slot`; a label is `Intent` or `Intent+Slot=constant`."""
+    """A turn in multi-label BIO, as a named tuple.
+
+    Attributes:
+        tokens: The text, split at white space and at the edges of values.
+        tags: For each token, a list of tags such as `B-Intent+Slot`. An empty list is O.
+        labels: The labels of the whole turn: `Intent`, or `Intent+Slot=constant`.
+
+    Example:
+        >>> from_bio(Bio(["thanks"], [[]], ["thank"])).frames[0].intent
+        'thank'
+    """
 
     tokens: list[str]
     tags: list[list[str]]
@@ -25,17 +34,25 @@ class Bio(NamedTuple):
 
 
 def to_bio(meaning: Meaning, text: str) -> Bio:
-    """Tag a turn, split at white space and at the edges of its values. The inverse of `from_bio`.
+    """Convert a meaning to multi-label BIO. This is the inverse of `from_bio`, but `:ref` links are lost.
 
-    >>> from armilu.notation import loads
-    >>> to_bio(loads('(h / Find :Area (a / Area :op1 "north") :Parking "yes")'), "north, with parking")[1:]
-    ([['B-Find+Area'], [], [], []], ['Find', 'Find+Parking=yes'])
+    Args:
+        meaning: The turn's meaning. Words that have no offsets are looked up in the text.
+        text: The turn's text.
+
+    Raises:
+        DataError: The meaning has a nested intent, or words that are not in the text.
+
+    Example:
+        >>> from armilu.notation import loads
+        >>> to_bio(loads('(h / Find :Area (a / Area :op1 "north") :Parking "yes")'), "north, with parking")[1:]
+        ([['B-Find+Area'], [], [], []], ['Find', 'Find+Parking=yes'])
     """
     if inner := [s.name for frame in meaning.frames for s in frame.slots if isinstance(s.value, Frame)]:
         raise DataError(f"BIO cannot hold the intent inside slot {inner[0]}")
-    if _unplaced(meaning):
+    if _without_offsets(meaning):
         meaning = locate(meaning, text)
-        if missing := _unplaced(meaning):
+        if missing := _without_offsets(meaning):
             raise DataError(f"the words {str(missing[0])!r} are not in the text")
     acts = meaning.acts()
     edges = sorted({edge for act in acts for edge in (act.start, act.end) if edge is not None})
@@ -48,7 +65,19 @@ def to_bio(meaning: Meaning, text: str) -> Bio:
 
 
 def from_bio(bio: Bio, text: str | None = None) -> Meaning:
-    """Read tags and labels as a meaning. Offsets count in `text`, or else in the tokens joined by spaces."""
+    """Convert multi-label BIO to a meaning. This is the inverse of `to_bio`.
+
+    Args:
+        bio: The tokens, tags and labels. An `I` tag that continues nothing opens a value, as a `B` would.
+        text: The text in which offsets are counted. By default it is the tokens joined by spaces.
+
+    Raises:
+        DataError: A tag or a label is malformed, or a token is not in the text.
+
+    Example:
+        >>> from_bio(Bio(["go", "north"], [[], ["B-Find+Area"]], ["Find"])).acts()
+        [Act(intent='Find', slot='Area', value='north', canonical='north', start=3, end=8)]
+    """
     if len(bio.tags) != len(bio.tokens):
         raise DataError(f"there are {len(bio.tokens)} tokens but {len(bio.tags)} lists of tags")
     text = " ".join(bio.tokens) if text is None else text
@@ -61,9 +90,10 @@ def from_bio(bio: Bio, text: str | None = None) -> Meaning:
 
 
 def write_tags(acts: Sequence[Act], spans: Sequence[Span]) -> tuple[list[list[str]], list[str]]:
-    """The tags of the tokens at `spans`, and the turn's labels. A value takes each token that it touches.
+    """Encode acts as a list of tags for each token at `spans`, and a list of labels for the whole turn.
 
-    Where two values of one slot overlap, the later one's tags end in `#2`, the next in `#3`.
+    A value tags every token that it touches. Where values of one slot overlap, the second one's tags end in `#2`, the
+    third one's in `#3`, and so on.
     """
     tags: list[list[str]] = [[] for _ in spans]
     labels = [escape_label(act.intent) for act in acts]
@@ -84,10 +114,13 @@ def write_tags(acts: Sequence[Act], spans: Sequence[Span]) -> tuple[list[list[st
 
 
 def read_tags(tags: Sequence[Sequence[str]], labels: Sequence[str], text: str, spans: Sequence[Span]) -> list[Act]:
-    """The inverse of `write_tags`. An `I` that continues nothing opens a value, as a `B` would."""
+    """Decode tags and labels into acts. This is the inverse of `write_tags`.
+
+    An `I` tag that continues nothing opens a value, as a `B` would.
+    """
     acts = [
         Act(intent, slot, text[spans[first][0] : spans[last][1]], None, spans[first][0], spans[last][1])
-        for intent, slot, first, last in _runs(tags)
+        for intent, slot, first, last in _tagged_spans(tags)
     ]
     intents = []
     for label in labels:
@@ -102,27 +135,27 @@ def read_tags(tags: Sequence[Sequence[str]], labels: Sequence[str], text: str, s
 
 
 def tag_name(intent: str, slot: str) -> str:
-    """What follows `B-` or `I-` in a tag."""
+    """Return the part of a tag that follows `B-` or `I-`, such as `Hotel-Inform+Area`."""
     return f"{escape_label(intent)}+{escape_label(slot)}"
 
 
-def _runs(tags: Sequence[Sequence[str]]) -> Iterator[tuple[str, str, int, int]]:
-    """Each value as (intent, slot, first token, last token)."""
-    running: dict[str, tuple[str, str, int]] = {}
+def _tagged_spans(tags: Sequence[Sequence[str]]) -> Iterator[tuple[str, str, int, int]]:
+    """Yield each tagged value as (intent, slot, first token, last token)."""
+    open_spans: dict[str, tuple[str, str, int]] = {}
     for position, token in enumerate([*tags, ()]):
-        going_on = {}
+        continued = {}
         for tag in token:
             if not (match := _TAG.fullmatch(tag)):
                 raise DataError(f"{tag!r} is neither B-Intent+Slot nor I-Intent+Slot")
             prefix, name, intent, slot = match.groups()
-            if prefix == "I" and name in running:
-                going_on[name] = running.pop(name)
+            if prefix == "I" and name in open_spans:
+                continued[name] = open_spans.pop(name)
             else:
-                going_on[name] = unescape_label(intent), unescape_label(slot), position
-        yield from ((*run, position - 1) for run in running.values())
-        running = going_on
+                continued[name] = unescape_label(intent), unescape_label(slot), position
+        yield from ((*run, position - 1) for run in open_spans.values())
+        open_spans = continued
 
 
-def _unplaced(meaning: Meaning) -> list[Words]:
+def _without_offsets(meaning: Meaning) -> list[Words]:
     values = (slot.value for frame in meaning.frames for slot in frame.slots)
     return [value for value in values if isinstance(value, Words) and value.start is None]

@@ -1,13 +1,14 @@
-"""Draw a meaning as SVG: a tree from left to right, in which a dashed line joins the uses of shared words."""
+"""Show a meaning to people: as an SVG picture of its graph, or as highlights in the text of its turn."""
 
 import html
 import unicodedata
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from armilu.notation.meaning import NO_SLOT, Frame, Meaning, Slot, Words, fold
+from armilu.notation.frame import NO_SLOT, Act, Frame, Slot, Words, fold
 
-#: In pixels: a character of the monospaced font, a row, and the room round a text.
+#: In pixels: the width of a character in the monospaced font, the height of a row, and the margin round a label.
 _CHARACTER, _ROW, _MARGIN = 7.3, 32, 8
 _MAX_LABEL = 60
 _FILLS = {"intent": "#dbeafe", "words": "#fef3c7", "constant": "#e5e7eb"}
@@ -21,8 +22,8 @@ class _Node:
     #: Each edge's label, whether it is marked as wrong, and its target.
     edges: list[tuple[str, bool, _Node]] = field(default_factory=list)
     wrong: bool = False
-    #: The first use of the same words.
-    twin: _Node | None = None
+    #: The node at which the same words were first drawn, if they are shared.
+    first_use: _Node | None = None
     x: float = 0
     y: float = 0
 
@@ -31,17 +32,20 @@ class _Node:
         return self.x + _width(self.label) + 2 * _MARGIN
 
 
-def draw(meaning: Meaning, wrong: Container[tuple[str, str, str]] = ()) -> str:
-    """An SVG picture. Acts in `wrong`, which are folded (intent, slot, value), are red."""
+def draw(frames: Iterable[Frame], wrong: Container[tuple[str, str, str]] = ()) -> str:
+    """Draw a meaning's frames as an SVG tree that grows from left to right. A dashed line joins shared words.
+
+    The acts in `wrong`, given as folded (intent, slot, value), are drawn in red.
+    """
     shared: dict[int, _Node] = {}
-    roots = [_frame(frame, wrong, shared) for frame in meaning.frames]
+    roots = [_frame(frame, wrong, shared) for frame in frames]
     placed: list[_Node] = []
     rows = 0
     for root in roots or [_Node("constant", "no intent")]:
-        rows += _place(root, _MARGIN, rows, placed)
+        rows += _lay_out(root, _MARGIN, rows, placed)
     width, height = max(node.right for node in placed) + 3 * _MARGIN, rows * _ROW
     edges = [_edge(node, *edge) for node in placed for edge in node.edges]
-    edges += [_tie(node, node.twin) for node in placed if node.twin]
+    edges += [_sharing_line(node, node.first_use) for node in placed if node.first_use]
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" '
         f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" font-size="12">'
@@ -60,7 +64,7 @@ def _frame(frame: Frame, wrong: Container[tuple[str, str, str]], shared: dict[in
         if isinstance(value, str):
             return _Node("constant", value)
         links = [] if value.ref is None else [("ref", False, target(value.ref))]
-        node = _Node("words", str(value), links, twin=shared.get(id(value)))
+        node = _Node("words", str(value), links, first_use=shared.get(id(value)))
         shared.setdefault(id(value), node)
         return node
 
@@ -70,13 +74,13 @@ def _frame(frame: Frame, wrong: Container[tuple[str, str, str]], shared: dict[in
     return _Node("intent", frame.intent, edges, not edges and is_wrong(NO_SLOT))
 
 
-def _place(node: _Node, x: float, top: int, placed: list[_Node]) -> int:
-    """Give places to a node and its targets. Returns how many rows they take."""
+def _lay_out(node: _Node, x: float, top: int, placed: list[_Node]) -> int:
+    """Give coordinates to a node and all below it, add them to `placed`, and return how many rows they take."""
     node.x, rows = x, 0
     placed.append(node)
     column = node.right + max((_width(label) for label, _, _ in node.edges), default=0) + 5 * _MARGIN
     for _, _, target in node.edges:
-        rows += _place(target, column, top + rows, placed)
+        rows += _lay_out(target, column, top + rows, placed)
     node.y = (top + max(rows, 1) / 2) * _ROW
     return max(rows, 1)
 
@@ -88,9 +92,9 @@ def _edge(node: _Node, label: str, wrong: bool, target: _Node) -> str:
     return f'<path d="{path}" fill="none" stroke="{_ALARM if wrong else _LINE}"/>{caption}'
 
 
-def _tie(node: _Node, twin: _Node) -> str:
-    beyond = max(node.right, twin.right) + 2 * _MARGIN
-    path = f"M{node.right:.0f} {node.y:.0f}H{beyond:.0f}V{twin.y:.0f}H{twin.right:.0f}"
+def _sharing_line(node: _Node, first_use: _Node) -> str:
+    beyond = max(node.right, first_use.right) + 2 * _MARGIN
+    path = f"M{node.right:.0f} {node.y:.0f}H{beyond:.0f}V{first_use.y:.0f}H{first_use.right:.0f}"
     return f'<path d="{path}" fill="none" stroke="{_LINE}" stroke-dasharray="3"/>'
 
 
@@ -103,13 +107,27 @@ def _box(node: _Node) -> str:
 
 
 def _text(label: str, x: float, y: float, colour: str) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" fill="{colour}">{html.escape(_shown(label))}</text>'
+    return f'<text x="{x:.0f}" y="{y:.0f}" fill="{colour}">{html.escape(_printable(label))}</text>'
 
 
-def _shown(label: str) -> str:
+def _printable(label: str) -> str:
     short = label if len(label) <= _MAX_LABEL else label[: _MAX_LABEL - 1] + "\u2026"
     return "".join(c if c.isprintable() else " " for c in short)
 
 
 def _width(label: str) -> float:
-    return _CHARACTER * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in _shown(label))
+    return _CHARACTER * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in _printable(label))
+
+
+def highlight_values(text: str, acts: Iterable[Act]) -> list[tuple[str, str | None]]:
+    """Split a text at the edges of its values. Each piece comes with the names of the slots it fills, or None.
+
+    >>> highlight_values("go north now", [Act("Find", "Area", "north", None, 3, 8)])
+    [('go ', None), ('north', 'Area'), (' now', None)]
+    """
+    values = [(act.start, act.end, act.slot or "") for act in acts if act.start is not None and act.end]
+    edges = sorted({0, len(text), *(edge for start, end, _ in values for edge in (start, end))})
+    return [
+        (text[left:right], ", ".join(dict.fromkeys(slot for start, end, slot in values if start <= left < end)) or None)
+        for left, right in pairwise(edges)
+    ]

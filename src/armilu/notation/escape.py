@@ -1,4 +1,4 @@
-"""Percent-encoding: the one escape that lets any label or value through graphs and tags.
+"""Percent-encoding, which lets any label or value be written in a graph or a BIO tag and read back unchanged.
 
 This is a stored format. `docs/notation.md` lists the rules.
 """
@@ -19,7 +19,7 @@ def _encode(match: re.Match[str]) -> str:
 
 
 def escape_value(value: str) -> str:
-    """A value as it stands between a graph's quotes.
+    """Escape a value so that it can stand between the quotes of a graph.
 
     >>> escape_value('the "eagle"')
     'the %22eagle%22'
@@ -29,7 +29,7 @@ def escape_value(value: str) -> str:
 
 @lru_cache(maxsize=4096)
 def escape_label(label: str) -> str:
-    """An intent, slot or type as one symbol that cannot be taken for syntax.
+    """Escape the name of an intent, a slot or a type, so that it is one symbol and is not taken for syntax.
 
     >>> [escape_label(label) for label in ("check-in", "book day", "op1", "part-of")]
     ['check-in', 'book%20day', '%6Fp1', 'part%2Dof']
@@ -38,11 +38,11 @@ def escape_label(label: str) -> str:
 
 
 def unescape_value(text: str) -> str:
-    """The inverse of `escape_value`. Raises UnicodeDecodeError if the escapes are not UTF-8."""
+    """Undo `escape_value`. Raises UnicodeDecodeError if the escaped bytes are not UTF-8."""
     return unquote(text, errors="surrogatepass")
 
 
 @lru_cache(maxsize=4096)
 def unescape_label(text: str) -> str:
-    """The inverse of `escape_label`."""
+    """Undo `escape_label`."""
     return "" if text == _EMPTY_LABEL else unescape_value(text)

@@ -1,4 +1,4 @@
-"""Find the values of a bare graph in the text of its turn."""
+"""Give character offsets to the values of a graph, since Penman text does not hold them."""
 
 import re
 import unicodedata
@@ -6,42 +6,51 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from armilu.notation.meaning import Act, Meaning, Slot, Words, fold
+from armilu.notation.frame import Act, Slot, Span, Words, fold
+from armilu.notation.meaning import Meaning
 
 
 def locate(meaning: Meaning, text: str) -> Meaning:
-    """Give offsets to the words that have none. Words that are not in the text stay without.
+    """Find a meaning's words in the text of its turn, and return the meaning with their offsets.
 
-    Letter case, width, white space and the form of apostrophes are ignored. Where the words occur more than once,
-    whole words win over parts of words, then a place that no other value has taken, then the first place after the
-    previous value.
+    Letter case, character width, white space and the form of apostrophes are ignored. If the words occur more than
+    once, whole words are preferred to parts of words, then an occurrence that no other value has taken, then the first
+    one after the previous value.
 
-    >>> from armilu.notation import loads
-    >>> graph = '(h / Book :People (p / People :op1 "4") :Stay (s / Stay :op1 "4"))'
-    >>> [act.start for act in locate(loads(graph), "at 14:00, 4 people, 4 nights").acts()]
-    [10, 20]
+    Args:
+        meaning: The meaning. Words that already have offsets keep them, and words that are not in the text get none.
+        text: The turn's text.
+
+    Example:
+        >>> from armilu.notation import loads
+        >>> graph = '(h / Book :People (p / People :op1 "4") :Stay (s / Stay :op1 "4"))'
+        >>> [act.start for act in locate(loads(graph), "at 14:00, 4 people, 4 nights").acts()]
+        [10, 20]
     """
-    placed: dict[int, Words] = {}
+    located: dict[int, Words] = {}
     taken = [(act.start, act.end or 0) for act in meaning.acts() if act.start is not None]
 
     def place(_: str, slot: Slot) -> Slot:
         words = slot.value
         if not isinstance(words, Words) or words.start is not None:
             return slot
-        if id(words) not in placed:
-            placed[id(words)] = _place(words, text, taken)
-        return replace(slot, value=placed[id(words)])
+        if id(words) not in located:
+            located[id(words)] = _find_words(words, text, taken)
+        return replace(slot, value=located[id(words)])
 
     return meaning.map_slots(place)
 
 
-def with_acts(meaning: Meaning, acts: Sequence[Act], text: str) -> Meaning:
-    """Give a bare graph the offsets and canonical values of its acts, where they fit the text."""
+def restore_offsets(meaning: Meaning, acts: Sequence[Act], text: str) -> Meaning:
+    """Copy offsets and canonical values from acts onto the matching slots of a meaning that was read from a graph.
+
+    An act whose offsets do not point at its value in `text` is ignored.
+    """
     waiting = defaultdict(list)
     for act in reversed(acts):
         if act.value is not None and (act.start is None or text[act.start : act.end] == act.value):
             waiting[act.intent, act.slot, fold(act.value), act.start is None].append(act)
-    placed: dict[int, Words] = {}
+    located: dict[int, Words] = {}
 
     def restore(intent: str, slot: Slot) -> Slot:
         value = slot.value
@@ -49,30 +58,33 @@ def with_acts(meaning: Meaning, acts: Sequence[Act], text: str) -> Meaning:
             return slot
         act = found.pop()
         if isinstance(value, Words):
-            value = placed.setdefault(id(value), replace(value, start=act.start, end=act.end))
+            value = located.setdefault(id(value), replace(value, start=act.start, end=act.end))
         return Slot(slot.name, value, act.canonical)
 
     return meaning.map_slots(restore)
 
 
-def best_place(places: list[tuple[int, int]], taken: list[tuple[int, int]]) -> tuple[int, int]:
-    """Choose among equal occurrences: a free one, then the first after the place that was taken last."""
+def choose_occurrence(occurrences: list[Span], taken: list[Span]) -> Span:
+    """Choose an occurrence of a value: prefer one that is not taken, then the first after the last one taken."""
     previous = taken[-1][0] if taken else 0
-    return min(places, key=lambda p: (any(p[0] < end and start < p[1] for start, end in taken), p[0] < previous))
+    return min(occurrences, key=lambda p: (any(p[0] < end and start < p[1] for start, end in taken), p[0] < previous))
 
 
-def _place(words: Words, text: str, taken: list[tuple[int, int]]) -> Words:
-    pattern, text = r"\s*".join(map(re.escape, "".join(_even(str(words)).split()))), _even(text)
+def _find_words(words: Words, text: str, taken: list[Span]) -> Words:
+    pattern, text = (
+        r"\s*".join(map(re.escape, "".join(_normalise_characters(str(words)).split()))),
+        _normalise_characters(text),
+    )
     for candidate in (rf"(?<!\w){pattern}(?!\w)", pattern):
-        if pattern and (places := [match.span() for match in re.finditer(candidate, text, re.IGNORECASE)]):
-            start, end = best_place(places, taken)
+        if pattern and (occurrences := [match.span() for match in re.finditer(candidate, text, re.IGNORECASE)]):
+            start, end = choose_occurrence(occurrences, taken)
             taken.append((start, end))
             return replace(words, start=start, end=end)
     return words
 
 
-def _even(text: str) -> str:
-    """The text with one form of each character, and the same offsets."""
+def _normalise_characters(text: str) -> str:
+    """Apply NFKC and straighten apostrophes, but only one character for one, so that offsets stay valid."""
     if text.isascii():
         return text
     forms = ((character, unicodedata.normalize("NFKC", character)) for character in text.replace("\u2019", "'"))

@@ -1,94 +1,45 @@
-"""The immutable types that hold what a turn means."""
-
-from __future__ import annotations
+"""The meaning of a turn, and of a whole dialogue. These immutable types are what every layer passes to the next."""
 
 import math
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import asdict, dataclass, replace
+from itertools import product
+from typing import Any, Self
 
-if TYPE_CHECKING:
-    import penman
+import penman
 
-#: How many intents may lie one inside another. TOP, the deepest public corpus, needs fewer than ten.
-MAX_DEPTH = 50
-
-
-@dataclass(frozen=True, slots=True)
-class Words:
-    """A value that words spell out. Slots that hold the same object share one variable in the graph.
-
-    `ref` is what the words refer to in an earlier turn. Offsets play no part in equality.
-    """
-
-    type: str
-    tokens: tuple[str, ...]
-    ref: Words | str | None = None
-    start: int | None = field(default=None, compare=False)
-    end: int | None = field(default=None, compare=False)
-
-    def __post_init__(self) -> None:
-        if not self.tokens:
-            raise ValueError("Words needs at least one token; a value with no words is a plain string")
-
-    def __str__(self) -> str:
-        return " ".join(self.tokens)
-
-
-@dataclass(frozen=True, slots=True)
-class Slot:
-    """A name and its value: words, a constant or an inner intent.
-
-    `canonical` is the value as a database has it. Graph text does not hold it, and equality ignores it.
-    """
-
-    name: str
-    value: Words | str | Frame
-    canonical: str | None = field(default=None, compare=False)
-
-
-#: Stands for "this intent, with no slot" where the intent has other slots too.
-NO_SLOT = Slot("none", "none")
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """An intent with its slots."""
-
-    intent: str
-    slots: tuple[Slot, ...] = ()
-
-    def __post_init__(self) -> None:
-        if len(self.slots) == 1 and self.slots[0].value == "none" == self.slots[0].name:
-            object.__setattr__(self, "slots", ())
-
-
-class Act(NamedTuple):
-    """One (intent, slot, value). Offsets are None for a constant; slot and value for a slotless intent."""
-
-    intent: str
-    slot: str | None = None
-    value: str | None = None
-    canonical: str | None = None
-    start: int | None = None
-    end: int | None = None
+from armilu.notation.drawing import draw
+from armilu.notation.frame import NO_SLOT, Act, Frame, Slot, Words, fold
+from armilu.notation.tree import turn_tree
 
 
 @dataclass(frozen=True, slots=True)
 class Meaning:
-    """The intents of one turn."""
+    """What one turn means: any number of intents, each with its slots.
+
+    Attributes:
+        frames: The intents at the top of the graph. A turn with no intent has none.
+
+    Example:
+        >>> Meaning((Frame("Find", (Slot("Parking", "yes"),)),)).acts()
+        [Act(intent='Find', slot='Parking', value='yes', canonical='yes', start=None, end=None)]
+    """
 
     frames: tuple[Frame, ...] = ()
 
     @classmethod
     def from_acts(cls, acts: Iterable[Act]) -> Meaning:
-        """Build a flat meaning in standard order: acts with words by position, then the rest by name.
+        """Build a meaning from acts, with one frame for each intent.
 
-        Acts on the same characters share one node, and repeats are dropped.
+        Acts with words come first, in text order, and then the others by name. Acts that cover the same characters
+        share one node, and repeated acts are dropped.
 
-        >>> [frame.intent for frame in Meaning.from_acts([Act("thank"), Act("bye")]).frames]
-        ['bye', 'thank']
+        Args:
+            acts: The acts, in any order.
+
+        Example:
+            >>> [frame.intent for frame in Meaning.from_acts([Act("thank"), Act("bye")]).frames]
+            ['bye', 'thank']
         """
         nodes: dict[tuple[int, int | None], Words] = {}
         slots: dict[str, dict[tuple[object, ...], Slot]] = {}
@@ -105,11 +56,11 @@ class Meaning:
 
     @property
     def nested(self) -> bool:
-        """Whether a slot holds an intent."""
+        """Whether any slot holds an intent as its value."""
         return any(isinstance(slot.value, Frame) for frame in self.frames for slot in frame.slots)
 
     def walk(self) -> Iterator[Frame]:
-        """Every frame, each before the frames inside it."""
+        """Yield every frame, nested ones included. A frame comes before the frames inside it."""
         waiting = list(reversed(self.frames))
         while waiting:
             frame = waiting.pop()
@@ -117,7 +68,11 @@ class Meaning:
             waiting += [slot.value for slot in reversed(frame.slots) if isinstance(slot.value, Frame)]
 
     def map_slots(self, change: Callable[[str, Slot], Slot]) -> Meaning:
-        """A copy in which `change(intent, slot)` replaces each slot that holds words or a constant."""
+        """Return a copy in which each slot that holds words or a constant has been replaced.
+
+        Args:
+            change: Takes the name of the slot's intent and the slot, and returns the new slot.
+        """
 
         def changed(frame: Frame) -> Frame:
             slots = (
@@ -129,36 +84,28 @@ class Meaning:
         return Meaning(tuple(map(changed, self.frames)))
 
     def acts(self, text: str | None = None) -> list[Act]:
-        """Flatten to acts, inner frames included. Given the turn's text, values are cut from it."""
+        """Flatten the meaning to a list of acts, those of nested frames included.
+
+        Args:
+            text: The turn's text. If it is given, values are cut from it, and so keep its case and spacing.
+        """
         return [_act(frame.intent, slot, text) for frame in self.walk() for slot in frame.slots or (NO_SLOT,)]
 
     def to_dict(self) -> dict[str, Any]:
-        """The meaning as plain data, nesting included.
+        """Convert the meaning to plain data that `json.dumps` accepts. Nesting is kept.
 
-        >>> Meaning((Frame("Find", (Slot("Parking", "yes"),)),)).to_dict()
-        {'frames': ({'intent': 'Find', 'slots': ({'name': 'Parking', 'value': 'yes', 'canonical': None},)},)}
+        Example:
+            >>> Meaning((Frame("Find", (Slot("Parking", "yes"),)),)).to_dict()
+            {'frames': ({'intent': 'Find', 'slots': ({'name': 'Parking', 'value': 'yes', 'canonical': None},)},)}
         """
         return asdict(self)
 
     def to_graph(self) -> penman.Graph:
-        """The meaning as the `penman` library's graph."""
-        from armilu.notation.writer import to_graph
-
-        return to_graph(self)
+        """Convert the meaning to a `penman.Graph`, with the variables that `dumps` would write."""
+        return penman.interpret(turn_tree(self.frames))
 
     def _repr_svg_(self) -> str:
-        from armilu.notation.drawing import draw
-
-        return draw(self)
-
-
-def fold(value: str) -> str:
-    """A value without what comparisons ignore: letter case, Unicode form and white space.
-
-    >>> fold("King 's  College") == fold("king's college")
-    True
-    """
-    return "".join(unicodedata.normalize("NFKC", value).casefold().split())
+        return draw(self.frames)
 
 
 def _standard_order(act: Act) -> tuple[float, int, str, str, str]:
@@ -173,6 +120,55 @@ def _act(intent: str, slot: Slot, text: str | None) -> Act:
         return Act(intent, slot.name, value.intent, value.intent)
     if isinstance(value, str):
         return Act(intent) if slot == NO_SLOT else Act(intent, slot.name, value, slot.canonical or value)
-    said = str(value) if text is None or value.start is None else text[value.start : value.end]
-    canonical = slot.canonical or (said if value.ref is None else str(value.ref))
-    return Act(intent, slot.name, said, canonical, value.start, value.end)
+    words = str(value) if text is None or value.start is None else text[value.start : value.end]
+    canonical = slot.canonical or (words if value.ref is None else str(value.ref))
+    return Act(intent, slot.name, words, canonical, value.start, value.end)
+
+
+@dataclass(frozen=True, slots=True)
+class Dialogue:
+    """The meanings of a dialogue's user turns, which `dumps` writes as one graph.
+
+    Attributes:
+        turns: The meaning of each user turn, oldest first.
+
+    Example:
+        >>> from armilu import dumps
+        >>> dumps(Dialogue.linked([Meaning((Frame("greet"),)), Meaning((Frame("bye"),))]))
+        '(d / dialogue :op1 (g / greet) :op2 (b / bye))'
+    """
+
+    turns: tuple[Meaning, ...]
+
+    @classmethod
+    def linked(cls, meanings: Iterable[Meaning]) -> Self:
+        """Build a dialogue in which each `:ref` shares its variable with the words that it refers to.
+
+        A link goes to the latest earlier mention of its value, and prefers a mention in a slot of the same name. A
+        value that no earlier user turn has, such as a name that the system gave, keeps a node of its own.
+
+        Args:
+            meanings: The meaning of each user turn, oldest first.
+        """
+        # The latest words for each (slot, value). A slot of None stands for any slot.
+        mentions: dict[tuple[str | None, str], Words] = {}
+        # Maps id(old words) to (old words, new words). Keeping the old ones alive stops their id being reused.
+        relinked: dict[int, tuple[Words, Words]] = {}
+
+        def link(_: str, slot: Slot) -> Slot:
+            words = slot.value
+            if not isinstance(words, Words) or words.ref is None:
+                return slot
+            value = fold(str(words.ref))
+            if not (earlier := mentions.get((slot.name, value)) or mentions.get((None, value))):
+                return slot
+            return replace(slot, value=relinked.setdefault(id(words), (words, replace(words, ref=earlier)))[1])
+
+        turns = []
+        for meaning in meanings:
+            turns.append(meaning.map_slots(link))
+            for slot in (slot for frame in meaning.walk() for slot in frame.slots):
+                if isinstance(slot.value, Words) and slot.value.ref is None:
+                    spellings = map(fold, filter(None, (str(slot.value), slot.canonical)))
+                    mentions |= dict.fromkeys(product((slot.name, None), spellings), slot.value)
+        return cls(tuple(turns))

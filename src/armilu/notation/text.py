@@ -1,4 +1,4 @@
-"""The words of a text, as every model sees them in training and in parsing.
+"""Split text into words. Every model sees text this way, in training and in parsing.
 
 Typed text (`I'd`, `17:15,`) and pre-tokenised text (`I 'd`, `17:15 ,`) give the same words.
 """
@@ -7,7 +7,7 @@ import unicodedata
 
 import regex
 
-from armilu.notation.bio import Span
+from armilu.notation.frame import Span
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
 _LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--{_UNSPACED}]"
@@ -28,7 +28,7 @@ _WORD = regex.compile(
 
 
 def split_words(text: str) -> list[Span]:
-    """Where each word of a text starts and ends. Scripts without spaces split into characters.
+    """Return the start and end of each word of a text. In scripts without spaces, each character is a word.
 
     >>> text = "I don't mind, by 17:15."
     >>> [text[start:end] for start, end in split_words(text)]
@@ -38,5 +38,5 @@ def split_words(text: str) -> list[Span]:
 
 
 def normalise(word: str) -> str:
-    """A word as a tokenizer is given it."""
+    """Prepare a word for the tokenizer, by applying NFKC and straightening apostrophes."""
     return unicodedata.normalize("NFKC", word).replace("\u2019", "'")

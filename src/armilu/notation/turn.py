@@ -1,4 +1,4 @@
-"""A labelled user turn: what corpora yield and what models learn from."""
+"""A user turn: the labelled record that corpora yield and models learn from, and the checks on a turn to parse."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -12,7 +12,16 @@ MAX_TURN_CHARACTERS = 20_000
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """A user turn, the turns before it (oldest first) and its meaning."""
+    """A labelled user turn.
+
+    Attributes:
+        text: What the user said.
+        meaning: Its reference meaning.
+        context: The earlier turns, oldest first. The last one is the system's.
+        dialogue_id: The name of the turn's dialogue, or "" if the source gives none.
+        number: The turn's position in its dialogue.
+        annotation: The source's own record of the turn, which the `raw` config keeps.
+    """
 
     text: str
     meaning: Meaning
@@ -23,12 +32,15 @@ class Turn:
 
     @property
     def id(self) -> str:
-        """What a dataset's rows call this turn."""
+        """The value of the `id` column in this turn's rows."""
         return f"{self.dialogue_id}-{self.number}"
 
 
-def checked(text: object, context: object, place: str = "") -> tuple[str, list[str]]:
-    """A turn's text and context if they can be parsed. One string is a context of one turn."""
+def check_turn(text: object, context: object, place: str = "") -> tuple[str, list[str]]:
+    """Check the types and lengths of a turn to parse, and return its text and its context as a list.
+
+    A single string counts as a context of one turn. Raises DataError, with `place` at the start of its message.
+    """
     if not isinstance(text, str):
         raise DataError(f"{place}text must be a string, not {type(text).__name__}")
     if context is None or isinstance(context, str):
@@ -36,7 +48,7 @@ def checked(text: object, context: object, place: str = "") -> tuple[str, list[s
     earlier: list[Any] = (
         list(context) if isinstance(context, Iterable) and not isinstance(context, Mapping) else [context]
     )
-    if not all(isinstance(said, str) for said in earlier):
+    if not all(isinstance(turn, str) for turn in earlier):
         raise DataError(f"{place}context must be a list of strings")
     if (longest := max(map(len, [text, *earlier]))) > MAX_TURN_CHARACTERS:
         raise DataError(f"{place}a turn has {longest:,} characters; the limit is {MAX_TURN_CHARACTERS:,}")

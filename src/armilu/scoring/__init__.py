@@ -1,6 +1,6 @@
 """Compare predicted meanings with references."""
 
 from armilu.scoring.flatten import Graph
-from armilu.scoring.result import Scores, score
+from armilu.scoring.metric import Scores, score
 
 __all__ = ["Graph", "Scores", "score"]

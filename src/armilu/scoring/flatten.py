@@ -1,7 +1,7 @@
-"""A graph as the sets that scores compare.
+"""Flatten a graph to the sets of items that the scores compare.
 
-A corpus has few shapes of graph and many values. So each shape is read once, with numbered blanks for its values, and
-each graph only fills in the blanks of its shape.
+A corpus has many values but few shapes of graph. So each shape is parsed only once, into a template with numbered
+placeholders for its values, and flattening a graph only has to fill in its template.
 """
 
 import re
@@ -10,10 +10,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from armilu.errors import GraphError
+from armilu.notation.codec import MAX_CHARACTERS, dumps, loads
 from armilu.notation.escape import unescape_value
-from armilu.notation.meaning import NO_SLOT, Frame, Meaning, Words, fold
-from armilu.notation.reader import MAX_CHARACTERS, loads
-from armilu.notation.writer import dumps
+from armilu.notation.frame import NO_SLOT, Frame, Words, fold
+from armilu.notation.meaning import Meaning
 
 Graph = str | Meaning
 Triple = tuple[str, str, str]
@@ -25,8 +25,8 @@ _SPECIAL = re.compile(r"[\\#%]")
 _NONE: frozenset[Triple] = frozenset()
 
 
-class _Shape(NamedTuple):
-    """A flattened graph whose values are format strings. `tree` keeps inner frames inside their slots."""
+class _Template(NamedTuple):
+    """A flattened graph whose values are format strings. `tree` is set only if the graph has nested intents."""
 
     intents: frozenset[str]
     triples: list[Triple]
@@ -38,7 +38,7 @@ _Tree = list[tuple[str, str, "str | _Tree"]]
 
 
 def flatten(graph: Graph | None) -> Sets:
-    """The sets of a graph, without all that comparison ignores."""
+    """Return the sets that a graph is scored on, with every string folded. Raises GraphError if it is malformed."""
     if isinstance(graph, str):
         plain = len(graph) <= MAX_CHARACTERS and not _SPECIAL.search(graph)
         plain = plain and ("\n" not in graph or "\n" not in "".join(graph.split('"')[1::2]))
@@ -49,22 +49,24 @@ def flatten(graph: Graph | None) -> Sets:
         raise GraphError(f"expected a graph's text, found {type(graph).__name__}", 1, 1)
     parts = text.split('"')
     try:
-        intents, blanks, links, tree = _shape('"'.join(parts[::2]), len(parts) // 2)
+        intents, placeholders, links, tree = _template('"'.join(parts[::2]), len(parts) // 2)
     except GraphError:
         loads(text)  # The same fault, at its place in the real text.
         raise
     values = parts[1::2] if plain else [unescape_value(value) for value in parts[1::2]]
     pairs, triples = set(), set()
-    for intent, slot, blank in blanks:
-        pairs.add((slot, value := fold(blank.format(*values))))
+    for intent, slot, placeholder in placeholders:
+        pairs.add((slot, value := fold(placeholder.format(*values))))
         triples.add((intent, slot, value))
-    filled = {(intent, slot, fold(blank.format(*values))) for intent, slot, blank in links} if links else _NONE
+    filled = (
+        {(intent, slot, fold(placeholder.format(*values))) for intent, slot, placeholder in links} if links else _NONE
+    )
     return intents, pairs, triples, filled, _structure(tree, values) if tree else triples
 
 
 @lru_cache(maxsize=20_000)
-def _shape(outline: str, size: int) -> _Shape:
-    """`outline` is a graph in which one quote stands for each of its `size` quoted values."""
+def _template(outline: str, size: int) -> _Template:
+    """Parse a shape of graph. In `outline`, a single quote mark stands for each of the `size` quoted values."""
     first, *rest = outline.split('"')
     unclosed = '"' * (size - len(rest))
     meaning = loads(first + "".join(f'"{{{n}}}"{text}' for n, text in enumerate(rest)) + unclosed)
@@ -76,7 +78,9 @@ def _shape(outline: str, size: int) -> _Shape:
             triples.append((*key, _literal(value.intent) if isinstance(value, Frame) else str(value)))
             if isinstance(value, Words) and value.ref is not None:
                 links.append((*key, str(value.ref)))
-    return _Shape(frozenset(triple[0] for triple in triples), triples, links, _tree(meaning.frames) if nested else None)
+    return _Template(
+        frozenset(triple[0] for triple in triples), triples, links, _tree(meaning.frames) if nested else None
+    )
 
 
 def _literal(text: str) -> str:

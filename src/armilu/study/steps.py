@@ -9,9 +9,9 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from armilu.corpora.gather import read_corpus
-from armilu.corpora.source import find_source
-from armilu.dataset.folder import MANIFEST, Built, open_dataset, write_dataset
+from armilu.data.dataset import MANIFEST, Dataset, open_dataset, write_dataset
+from armilu.data.reading import read_corpus
+from armilu.data.source import find_source
 from armilu.errors import ModelError
 from armilu.evaluation.outputs import Output
 from armilu.evaluation.page import write_page
@@ -32,7 +32,7 @@ class Study:
             require_vacant(out)
         self.out, self.corpus = out, read_corpus(find_source(source))
 
-    def build(self) -> Built:
+    def build(self) -> Dataset:
         """Build the data, unless it is there."""
         if not (folder := self.out / "data").exists():
             write_dataset(self.corpus, folder)
@@ -41,7 +41,7 @@ class Study:
             raise ModelError(f"{self.out} holds a study of other data; choose another --out")
         return dataset
 
-    def train(self, system: System, dataset: Built, processes: int) -> None:
+    def train(self, system: System, dataset: Dataset, processes: int) -> None:
         """Train a model in processes of its own, which give back all their memory.
 
         They share each batch out, so that a step sees as many turns as the recipe says, or a few more.

@@ -7,10 +7,10 @@ from armilu.evaluation.outputs import Output
 from armilu.hub.cards import plain
 from armilu.notation import Turn
 from armilu.scoring import Scores
-from armilu.scoring.counts import count_turns
-from armilu.scoring.paired import compare
-from armilu.scoring.partitions import PARTITIONS
-from armilu.scoring.report import HEADLINES, Table, percent
+from armilu.scoring.breakdown import PARTITIONS
+from armilu.scoring.metric import count_turns
+from armilu.scoring.significance import compare_systems
+from armilu.scoring.tables import HEADLINES, Table, percent
 from armilu.study import paper
 from armilu.training.card import Record
 
@@ -22,7 +22,7 @@ def leads(turns: Sequence[Turn], outputs: Mapping[str, Sequence[Output]]) -> dic
     references = [turn.meaning for turn in turns]
     counts = {name: count_turns([output.graph for output in some], references) for name, some in outputs.items()}
     first, *others = counts
-    tests = {name: compare(counts[first], counts[name], turns) for name in others}
+    tests = {name: compare_systems(counts[first], counts[name], turns) for name in others}
     return {name: {"all": test["turn_accuracy"]} | test["partitions"] for name, test in tests.items()}
 
 

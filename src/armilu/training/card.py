@@ -10,7 +10,7 @@ from armilu.hub.cards import fill
 from armilu.models.settings import Settings
 from armilu.notation.turn import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
-from armilu.scoring.report import HEADLINES
+from armilu.scoring.tables import HEADLINES
 from armilu.version import __version__
 
 RECORD = "training.json"

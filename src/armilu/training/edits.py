@@ -6,7 +6,7 @@ from dataclasses import replace
 import regex
 
 from armilu.notation import Meaning, Slot, Turn, Words
-from armilu.notation.bio import Span
+from armilu.notation.frame import Span
 
 _SENTENCE_END = " .!?\u3002\uff01\uff1f"
 #: Punctuation, but not that of `17:15` or `I'd`.

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from armilu.dataset.folder import Built
+from armilu.data.dataset import Dataset
 from armilu.errors import DataError
 from armilu.files import check_version, clear_scratch, read_json, require_vacant, staged, write_json
 from armilu.models.settings import SETTINGS
@@ -39,7 +39,7 @@ class RunFolder:
 
     path: Path
     recipe: Recipe
-    dataset: Built
+    dataset: Dataset
     processes: int
 
     @property

@@ -3,7 +3,7 @@
 import random
 from typing import NamedTuple
 
-from armilu.dataset.folder import Built
+from armilu.data.dataset import Dataset
 from armilu.notation import Turn
 from armilu.training.joining import Joining
 from armilu.training.recipe import Recipe
@@ -20,7 +20,7 @@ class Validation(NamedTuple):
     held_out: bool = True
 
 
-def training_and_validation(data: Built, recipe: Recipe) -> tuple[list[Turn], Validation]:
+def training_and_validation(data: Dataset, recipe: Recipe) -> tuple[list[Turn], Validation]:
     """The turns to train on, and those to validate on."""
     training, (turns, name, held_out) = _divided(data, recipe.seed)
     if joined := list(Joining(turns, recipe).turns(random.Random(0))):
@@ -28,7 +28,7 @@ def training_and_validation(data: Built, recipe: Recipe) -> tuple[list[Turn], Va
     return training, Validation(turns + joined, name, held_out)
 
 
-def _divided(data: Built, seed: int) -> tuple[list[Turn], Validation]:
+def _divided(data: Dataset, seed: int) -> tuple[list[Turn], Validation]:
     turns = data.turns("train")
     if "validation" in data.sizes:
         return turns, Validation(data.turns("validation"), "the validation split")

@@ -12,7 +12,6 @@ import torch
 from torch import Tensor, nn
 
 from armilu.errors import DataError
-from armilu.models.canonical import learn_table
 from armilu.models.inputs import SYSTEM, USER, Input
 from armilu.models.networks import Network, quietly
 from armilu.models.parser import Parser
@@ -24,6 +23,7 @@ from armilu.training.edits import without_links
 from armilu.training.recipe import Recipe
 from armilu.training.rows import TrainedRows, Vocabulary
 from armilu.training.variation import Variation
+from armilu.values.canonical import learn_canonical_values
 
 
 class Example(NamedTuple):
@@ -49,7 +49,7 @@ class Learner(nn.Module, ABC):
         self.own_tokens = set(self.tokenizer.convert_tokens_to_ids([USER, SYSTEM]))
         kind: Any = recipe.kind
         self.settings = Settings(
-            kind, recipe.context_turns, recipe.max_length, recipe.lowercase, canonical=learn_table(turns)
+            kind, recipe.context_turns, recipe.max_length, recipe.lowercase, canonical=learn_canonical_values(turns)
         )
         self.writer = self.settings.input_writer(Tokenizer(self.tokenizer.backend_tokenizer))
         self.turns = [turn for turn in turns if self.can_learn(turn)]

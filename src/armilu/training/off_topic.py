@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from armilu.notation import Meaning, Turn
-from armilu.notation.meaning import fold
+from armilu.notation.frame import fold
 from armilu.notation.text import split_words
 
 #: A word gives a label away if this share of its turns have that intent or slot.

@@ -16,7 +16,7 @@ from armilu.models.tagger.search import log_total
 from armilu.models.tagger.torch_engine import TorchEngine, features
 from armilu.models.tensors import padded
 from armilu.notation import Meaning, Turn
-from armilu.notation.meaning import NO_SLOT
+from armilu.notation.frame import NO_SLOT
 from armilu.training.base import add_rows, load_base
 from armilu.training.learner import Example, Learner
 from armilu.training.recipe import Recipe

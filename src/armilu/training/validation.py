@@ -9,7 +9,7 @@ from accelerate.utils import gather_object
 from armilu.models.calibration import fit_line
 from armilu.models.settings import Settings
 from armilu.scoring import Scores, score
-from armilu.scoring.counts import right_turns
+from armilu.scoring.metric import exact_matches
 from armilu.training.holdout import Validation
 from armilu.training.learner import Learner
 
@@ -34,7 +34,7 @@ def validate(
     learner.train()
     scores, settings, meanings, confidences = max(results, key=lambda result: merit(result[0]))
     if validation.held_out and len(turns) >= _ENOUGH_TO_CHOOSE:
-        settings = replace(settings, calibration=fit_line(confidences, right_turns(meanings, references)))
+        settings = replace(settings, calibration=fit_line(confidences, exact_matches(meanings, references)))
     return settings, scores
 
 

@@ -7,8 +7,7 @@ from functools import partial
 from itertools import pairwise
 
 from armilu.notation import Turn
-from armilu.notation.bio import Span
-from armilu.notation.meaning import fold
+from armilu.notation.frame import Span, fold
 from armilu.training.edits import spliced, transcribed, value_places
 from armilu.training.joining import Joining
 from armilu.training.off_topic import OffTopic

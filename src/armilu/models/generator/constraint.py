@@ -3,9 +3,9 @@
 from armilu.models.generator.grammar import Grammar, Rule, Steps
 from armilu.models.generator.spelling import SPELLINGS, Compact, Penman
 from armilu.models.generator.steps import Step, StepReader, StepWriter
-from armilu.models.inputs import Input, Pieces
+from armilu.models.inputs import Input
 from armilu.models.settings import Settings
-from armilu.models.tokenizer import Tokenizer
+from armilu.models.tokenizer import Pieces, Tokenizer
 from armilu.notation import Meaning
 
 #: A step that is being written: its tokens still to come, the steps before it, itself, and the next rule.

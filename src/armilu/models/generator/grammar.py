@@ -7,9 +7,10 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from armilu.models.generator.steps import Do, Step
-from armilu.models.inputs import Input, Passage, Pieces
+from armilu.models.inputs import Input, Passage
 from armilu.models.ontology import Ontology, SlotValues
-from armilu.notation.meaning import MAX_DEPTH
+from armilu.models.tokenizer import Pieces
+from armilu.notation.frame import MAX_DEPTH
 
 Steps = tuple[Step, ...]
 Options = Iterable[tuple[Step, "Rule"]]

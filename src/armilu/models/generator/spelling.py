@@ -5,9 +5,8 @@ from functools import lru_cache
 from typing import Any
 
 from armilu.models.generator.steps import Do, Step
-from armilu.models.inputs import Pieces
 from armilu.models.ontology import Ontology
-from armilu.models.tokenizer import Tokenizer
+from armilu.models.tokenizer import Pieces, Tokenizer
 from armilu.notation.escape import escape_label, escape_value
 
 END_TOKEN = "</s>"

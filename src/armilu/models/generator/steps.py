@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum, auto
 from typing import Any
 
-from armilu.models.inputs import Input, Passage, Pieces
+from armilu.models.inputs import Input, Passage
 from armilu.models.model import in_text_order
 from armilu.models.ontology import Ontology, SlotValues, constant_of
+from armilu.models.tokenizer import Pieces
 from armilu.notation import Frame, Meaning, Slot, Words
-from armilu.notation.bio import Span
-from armilu.notation.locate import best_place
-from armilu.notation.meaning import fold
+from armilu.notation.frame import Span, fold
+from armilu.notation.locate import choose_occurrence
 
 
 class Do(StrEnum):
@@ -166,7 +166,7 @@ class StepReader:
             if do is Do.END_COPY:
                 referent = argument
             elif do is Do.END_WORDS:
-                start, end = place = best_place(argument, self.taken)
+                start, end = place = choose_occurrence(argument, self.taken)
                 self.taken.append(place)
                 ref = Words(name, tuple(referent.split())) if referent else None
                 words = Words(name, tuple(self.text[start:end].split()), ref, start, end)

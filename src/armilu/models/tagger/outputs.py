@@ -14,7 +14,7 @@ from armilu.models.inputs import Input
 from armilu.models.settings import Settings
 from armilu.notation import Act, Meaning
 from armilu.notation.bio import read_tags, tag_name, write_tags
-from armilu.notation.meaning import NO_SLOT
+from armilu.notation.frame import NO_SLOT
 
 Logits = NDArray[np.floating]
 

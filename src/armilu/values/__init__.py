@@ -1,0 +1,1 @@
+"""What is known about slot values beyond their words, such as their canonical forms."""
