@@ -5,8 +5,9 @@ import os
 from pathlib import Path
 
 from benchmarks.bench import Bench
-from benchmarks.commands import commands, streaming
+from benchmarks.commands import commands
 from benchmarks.coreference import coreference
+from benchmarks.memory import memory
 from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
 from benchmarks.published import published
@@ -15,7 +16,7 @@ from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
 from benchmarks.throughput import throughput
 
-ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, streaming)
+ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
 SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference)}
 

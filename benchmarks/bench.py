@@ -5,7 +5,7 @@ import json
 import random
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from armilu.files import staged
@@ -16,9 +16,9 @@ from benchmarks.measure import ARMILU, apart, run
 SMALL_T5 = "google-t5/t5-small"
 
 
-def short_generator(base: str = SMALL_T5) -> Recipe:
+def short_generator(base: str = SMALL_T5, **settings: object) -> Recipe:
     """The `generator` recipe for a run that is too short to overfit, be it ours or a peer's."""
-    return load_recipe("generator", base=base, epochs=5, dropout=0.0, off_topic=0.0)
+    return load_recipe("generator", **{"base": base, "epochs": 5, "dropout": 0.0, "off_topic": 0.0} | settings)
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _write_lines(bench: Bench, out: Path, count: int | None) -> None:
 def _train_penman(bench: Bench, out: Path) -> None:
     from benchmarks.peers.seq2seq_trainer import train
 
-    recipe = replace(short_generator(), epochs=1, learning_rate=1e-3)
+    recipe = short_generator(epochs=1, learning_rate=1e-3)
     with contextlib.redirect_stdout(sys.stderr):
         train(recipe, bench.turns("train"), out, bench.device, lambda _: None).save_model(str(out))
 

@@ -73,14 +73,3 @@ def commands(bench: Bench) -> None:
     """Each command, and `armilu build` at the size of the real corpus."""
     with tempfile.TemporaryDirectory(dir=bench.work) as scratch:
         table("Commands", _HEADER, _rows(bench, Path(scratch)))
-
-
-def streaming(bench: Bench) -> None:
-    """The memory of `armilu parse --input` as its file grows."""
-    runs: list[tuple[str, list[object], int]] = [("starter", [], 10_000), ("starter", [], 100_000)]
-    runs += [("t5-small generator", ["--model", bench.generator], count) for count in (10_000, 30_000)]
-    rows = (
-        (f"{name}, {bench.scaled(count):,} turns", *run(*ARMILU, "parse", "--input", bench.lines(count), *model))
-        for name, model, count in runs
-    )
-    table("Streaming with `parse --input`", ["Model", *_HEADER[1:]], rows)

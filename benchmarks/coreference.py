@@ -27,49 +27,49 @@ _ASIDES = {"What is the phone number?": "Phone", "And the address?": "Addr", "Ho
 _DIALOGUES = {"train": 600, "validation": 60, "test": 300}
 
 
-def _said(slot: str, chance: random.Random) -> tuple[str, str]:
+def _said(slot: str, rng: random.Random) -> tuple[str, str]:
     """A value, and a way to say it."""
     values, ways, _ = _SLOTS[slot]
-    return (value := chance.choice(values.split())), chance.choice(ways.split("|")).format(value)
+    return (value := rng.choice(values.split())), rng.choice(ways.split("|")).format(value)
 
 
-def _turns(chance: random.Random) -> Iterator[tuple[str, Frame]]:
+def _turns(rng: random.Random) -> Iterator[tuple[str, Frame]]:
     """A request in each of three domains, with questions between. Words refer to the user's latest value."""
     latest: dict[str, str] = {}
-    for domain in chance.sample(list(_DOMAINS), 3):
-        text, slots = chance.choice(_OPENINGS).format(domain.lower()), []
-        for name in chance.sample(_DOMAINS[domain], 2):
-            if name in latest and chance.random() < 0.6:
-                way = chance.choice(_SLOTS[name][2].split("|"))
+    for domain in rng.sample(list(_DOMAINS), 3):
+        text, slots = rng.choice(_OPENINGS).format(domain.lower()), []
+        for name in rng.sample(_DOMAINS[domain], 2):
+            if name in latest and rng.random() < 0.6:
+                way = rng.choice(_SLOTS[name][2].split("|"))
                 words = Words(name, tuple(way[way.index("[") + 1 : -1].split()), Words(name, (latest[name],)))
                 text += " " + way.replace("[", "").replace("]", "")
             else:
-                latest[name], way = _said(name, chance)
+                latest[name], way = _said(name, rng)
                 words = Words(name, (latest[name],))
                 text += " " + way
             slots.append(Slot(name, words))
         yield text + ".", Frame(f"{domain}-Inform", tuple(slots))
-        if chance.random() < 0.5:
-            question = chance.choice(list(_ASIDES))
+        if rng.random() < 0.5:
+            question = rng.choice(list(_ASIDES))
             yield question, Frame(f"{domain}-Request", (Slot(_ASIDES[question], "?"),))
 
 
-def _answer(frame: Frame, chance: random.Random) -> str:
+def _answer(frame: Frame, rng: random.Random) -> str:
     """The answer to a request also names a value for each of its slots, which no later words refer to."""
     if not frame.intent.endswith("Inform"):
-        return chance.choice(_ANSWERS)
-    return chance.choice(_RIVALS).format(" ".join(_said(slot.name, chance)[1] for slot in frame.slots))
+        return rng.choice(_ANSWERS)
+    return rng.choice(_RIVALS).format(" ".join(_said(slot.name, rng)[1] for slot in frame.slots))
 
 
 def write_corpus(out: Path) -> None:
     """The corpus as JSON Lines."""
-    chance, rows = random.Random(0), []
+    rng, rows = random.Random(0), []
     for number, split in enumerate(split for split, count in _DIALOGUES.items() for _ in range(count)):
         context: list[str] = []
-        for text, frame in _turns(chance):
+        for text, frame in _turns(rng):
             graph = armilu.dumps(Meaning((frame,)))
             rows.append({"dialogue_id": number, "split": split, "text": text, "context": context, "penman": graph})
-            context = [*context, text, _answer(frame, chance)]
+            context = [*context, text, _answer(frame, rng)]
     out.write_text("".join(json.dumps(row) + "\n" for row in rows))
 
 

@@ -43,15 +43,15 @@ def _write_generator(bench: Bench, start: Path, out: Path) -> None:
     from armilu.training.run import make_learner
 
     learner = make_learner(load_recipe("generator", base=str(start)), bench.turns("train"))
-    learner.save(out, learner.settings)
+    learner.save(out, learner.config)
 
 
 def hold_to_references(parser: Any, turns: Sequence[Turn]) -> None:
     """Make an untrained generator take the right token at each step, after it has done all the work of choosing."""
-    language = parser.model.language
-    sources = [(part, turn.meaning) for turn in turns for part in parser.writer.write(turn.text, turn.context)]
-    right = {tuple(source.ids): language.tokens(source, meaning) for source, meaning in sources}
-    unheld = language.constraint
+    output_encoder = parser.model.output_encoder
+    sources = [(part, turn.meaning) for turn in turns for part in parser.encoder.encode(turn.text, turn.context)]
+    right = {tuple(source.ids): output_encoder.encode(source, meaning) for source, meaning in sources}
+    unheld = output_encoder.constraint
 
     def held(source: Any) -> Any:
         constraint, tokens = unheld(source), iter(right[tuple(source.ids)])
@@ -59,4 +59,4 @@ def hold_to_references(parser: Any, turns: Sequence[Turn]) -> None:
         constraint.take = lambda _: take(next(tokens))
         return constraint
 
-    language.constraint = held
+    output_encoder.constraint = held

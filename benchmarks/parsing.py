@@ -88,15 +88,22 @@ def mt5(bench: Bench) -> None:
 
 
 def tagger(bench: Bench) -> None:
-    """The mBERT tagger and the starter model, beside BERTNLU."""
-    ours = Ours("ARMILU mBERT", bench.tagger), Ours("ARMILU starter", None)
-    _compare("Taggers", bench, 512 if bench.device == "cpu" else _ALL, 100, *ours, Peer("BERTNLU", "bertnlu.bertnlu"))
+    """The mBERT tagger, beside BERTNLU."""
+    ours, peer = Ours("ARMILU mBERT", bench.tagger), Peer("BERTNLU", "bertnlu.bertnlu")
+    _compare("The mBERT tagger", bench, 512 if bench.device == "cpu" else _ALL, 100, ours, peer)
 
 
 def starter(bench: Bench) -> None:
-    """A whole `armilu parse --input` process with the starter model, beside a whole BERTNLU process."""
+    """The starter model beside BERTNLU: a whole process on the test split, and one turn a call from Python."""
     lines = bench.lines()
+    count = len(lines.read_text().splitlines())
     ours = sorted(run(*ARMILU, "parse", "--input", lines) for _ in range(3))[1]
     theirs = run(ARMILU[0], "-m", "benchmarks.peers.bertnlu", lines)
-    rows = [("`armilu parse --input`", *ours, None), ("BERTNLU", *theirs, theirs.seconds / ours.seconds)]
-    table("Whole processes on the test split", ["System", "Seconds", "Peak MB", "Lead"], rows)
+    entries = Ours("ARMILU starter", None), Peer("BERTNLU", "bertnlu.bertnlu")
+    our_waits, their_waits = (apart(_measure, entry, bench, 200, 200)[2:4] for entry in entries)
+    leads = theirs.seconds / ours.seconds, their_waits[0] / our_waits[0]
+    rows = [
+        (entries[0].name, count / ours.seconds, *our_waits, ours.megabytes, None, None),
+        (entries[1].name, count / theirs.seconds, *their_waits, theirs.megabytes, *leads),
+    ]
+    table("The starter model", [title for title in _HEADER if title != "Turn accuracy"], rows)

@@ -39,21 +39,20 @@ class _Stopwatch:
 def _ours(bench: Bench) -> list[float]:
     import torch
 
-    from armilu.training.holdout import Validation
-    from armilu.training.loop import Loop
+    from armilu.training.loop import TrainingLoop
     from armilu.training.processes import start_accelerator
     from armilu.training.run import make_learner
-    from armilu.training.validation import validate
+    from armilu.training.validation import ValidationSet, validate
 
     training, accelerator = bench.turns("train"), start_accelerator()
-    validation, watch = Validation(bench.turns("validation"), "the validation split"), _Stopwatch()
-    learner = make_learner(short_generator(), training)
+    validation, watch = ValidationSet(bench.turns("validation"), "the validation split"), _Stopwatch()
+    learner = make_learner(recipe := short_generator(), training)
 
     def accuracy() -> float:
         return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
 
     with contextlib.suppress(_ReachedError):
-        for _ in Loop(learner, Validation(validation.turns[:1], "one turn"), accelerator):
+        for _ in TrainingLoop(learner, recipe, ValidationSet(validation.turns[:1], "one turn"), accelerator):
             watch.step(accuracy)
     return watch.last
 

@@ -13,7 +13,7 @@ from armilu.notation import Slot, Turn
 from armilu.notation.frame import fold
 from armilu.scoring.breakdown import reliability
 from armilu.scoring.metric import exact_matches
-from armilu.training.edits import spliced, transcribed, value_places
+from armilu.training.augment.edits import as_transcript, replace_span, value_spans
 from benchmarks.bench import Bench
 from benchmarks.measure import apart, table
 
@@ -51,23 +51,25 @@ def spoken(turn: Turn) -> Turn:
     """A typed turn in lower case and without punctuation, in its values too."""
 
     def plain(_: str, slot: Slot) -> Slot:
-        return slot if slot.value == "?" else Slot(slot.name, transcribed(Turn(str(slot.value), armilu.Meaning())).text)
+        return (
+            slot if slot.value == "?" else Slot(slot.name, as_transcript(Turn(str(slot.value), armilu.Meaning())).text)
+        )
 
-    return replace(transcribed(turn), meaning=turn.meaning.map_slots(plain))
+    return replace(as_transcript(turn), meaning=turn.meaning.map_slots(plain))
 
 
 def unseen(turns: Sequence[Turn], training: Sequence[Turn]) -> list[Turn]:
     """The turns with new names, places and foods, which are in no training turn."""
-    known, chance = "|".join(fold(turn.text) for turn in training), random.Random(0)
+    known, rng = "|".join(fold(turn.text) for turn in training), random.Random(0)
     new = {slot: [v for v in values.split(", ") if fold(v) not in known] for slot, values in _NEW_VALUES.items()}
 
     def renamed(turn: Turn) -> Turn:
-        places, acts = value_places(turn), turn.meaning.acts()
+        places, acts = value_spans(turn), turn.meaning.acts()
         for start, end in reversed(places):
             act = next(act for act in acts if (act.start, act.end) == (start, end))
             alone = sum(first < end and start < stop for first, stop in places) == 1
             if alone and act.slot in new and act.canonical not in ("dontcare", "none"):
-                turn = spliced(turn, (start, end), chance.choice(new[act.slot]))
+                turn = replace_span(turn, (start, end), rng.choice(new[act.slot]))
         return turn
 
     return list(map(renamed, turns))

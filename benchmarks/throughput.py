@@ -32,7 +32,7 @@ def throughput(bench: Bench) -> None:
     rows = [
         ("ARMILU `generator`, mT5-base's size", ours, None),
         ("`Seq2SeqTrainer`, Penman, mT5-base's size", theirs, ours / theirs),
-        ("ARMILU `tagger`, mBERT", rate("ours", "tagger", load_recipe("tagger").base), None),
+        ("ARMILU `tagger`, mBERT", rate("ours", "tagger", load_recipe("tagger").model.base), None),
     ]
     table("Training at full size", ["System", "Turns/s", "Lead"], rows)
 
@@ -42,26 +42,33 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
     from torch.optim.optimizer import register_optimizer_step_post_hook
 
     from armilu.data.dataset import open_dataset
-    from armilu.training.holdout import Validation
-    from armilu.training.loop import Loop
+    from armilu.training.loop import TrainingLoop
     from armilu.training.processes import start_accelerator
     from armilu.training.run import make_learner
+    from armilu.training.validation import ValidationSet
     from benchmarks.peers.seq2seq_trainer import train
 
     recipe, times = short_generator(base) if name == "generator" else load_recipe(name, base=base), []
-    turns = random.Random(0).sample(open_dataset(data).turns("train"), (int(steps) + 1) * recipe.batch_size)
+    turns = random.Random(0).sample(open_dataset(data).turns("train"), (int(steps) + 1) * recipe.training.batch_size)
 
     def after_step(*_: object) -> None:
         if device != "cpu":
             torch.cuda.synchronize()
         times.append(time.perf_counter())
         if len(times) > int(steps):
-            Path(result).write_text(json.dumps(int(steps) * recipe.batch_size / (times[-1] - times[0])))
+            Path(result).write_text(json.dumps(int(steps) * recipe.training.batch_size / (times[-1] - times[0])))
             os._exit(0)
 
     register_optimizer_step_post_hook(after_step)
     if system == "ours":
-        list(Loop(make_learner(recipe, turns), Validation(turns[:1], "one turn", held_out=False), start_accelerator()))
+        list(
+            TrainingLoop(
+                make_learner(recipe, turns),
+                recipe,
+                ValidationSet(turns[:1], "one turn", held_out=False),
+                start_accelerator(),
+            )
+        )
     else:
         train(recipe, turns, Path(result).with_name("unused"), device, lambda _: None)
 

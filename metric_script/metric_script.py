@@ -5,7 +5,12 @@ from typing import Any
 import datasets
 import evaluate
 
-import armilu
+# Indented, so that `evaluate` does not see this import. It would tell users to install a stranger's package from PyPI.
+try:
+    from armilu import score
+except ModuleNotFoundError as error:
+    advice = 'it is not on PyPI, so run `pip install ".[train]"` in a clone of its repository'
+    raise ImportError(f"this metric needs ARMILU; {advice}") from error
 
 _DESCRIPTION = "Scores Penman graphs of intents, slots and values: three micro F1 scores and turn accuracy."
 _INPUTS = """
@@ -35,4 +40,4 @@ class Armilu(evaluate.Metric):
         )
 
     def _compute(self, predictions: list[str], references: list[str]) -> dict[str, Any]:
-        return armilu.score(predictions, references)
+        return score(predictions, references)

@@ -1,6 +1,7 @@
 """Every test runs against a loopback Hub, with an empty cache and no token."""
 
 import os
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -9,6 +10,8 @@ from typing import NamedTuple
 import pytest
 from hub_server import WRITE_TOKEN, Hub
 from hypothesis import settings
+
+ROOT = Path(__file__).parents[1]
 
 # The Hugging Face libraries read these when they are imported.
 HUB, HOME = Hub(), tempfile.mkdtemp(prefix="armilu-tests-")
@@ -22,8 +25,19 @@ os.environ.update(
     HF_HUB_DISABLE_TELEMETRY="1",
     GRADIO_ANALYTICS_ENABLED="False",
 )
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests run in parallel, with a process for each core.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+#: A test that uses one of these fixtures is marked as slow.
+SLOW_FIXTURES = {"trained", "worker", "browser", "corpora", "mbert", "checkout"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if SLOW_FIXTURES & set(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 def pytest_unconfigure():
@@ -45,12 +59,9 @@ class Result(NamedTuple):
 
 
 def run(*arguments):
-    """Run the command line in this process, as a fresh one would."""
-    from accelerate.state import AcceleratorState
-
+    """Run the command line in this process, and return its exit status."""
     from armilu.cli import main
 
-    AcceleratorState._reset_state(reset_partial_state=True)
     try:
         return main([str(argument) for argument in arguments])
     except SystemExit as stop:
@@ -118,6 +129,27 @@ def trained(data, bases, tmp_path_factory):
         return root / kind
 
     return model
+
+
+@pytest.fixture
+def examples(tmp_path, monkeypatch):
+    """Moves into an empty folder, and writes the manual's twenty examples there as examples.csv."""
+    monkeypatch.chdir(tmp_path)
+    Path("examples.csv").write_text(re.search(r"```csv\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.S)[1])
+    return "examples.csv"
+
+
+@pytest.fixture
+def tiny_starter(bases, monkeypatch):
+    """Makes the `starter` recipe train the tiny BERT, fast enough for it to learn a few examples."""
+    from armilu.training import recipe
+
+    tiny = {"base": str(bases / "bert"), "learning_rate": 4e-3, "new_learning_rate": 2e-2, "dropout": 0.0}
+    tiny |= {"freeze_embeddings": False, "min_steps": 300}
+    read = recipe.named_toml
+    monkeypatch.setattr(
+        recipe, "named_toml", lambda name, *more: read(name, *more) | (tiny if name == "starter" else {})
+    )
 
 
 def optional_folder(variable):

@@ -27,7 +27,11 @@ FAULTS = {
 
 
 def arm(job):
-    out, left, take = job["arguments"][job["arguments"].index("--out") + 1], [job["after"]], run.Loop._take
+    out, left, take = (
+        job["arguments"][job["arguments"].index("--out") + 1],
+        [job["after"]],
+        run.TrainingLoop._train_step,
+    )
 
     def moment():
         left[0] -= 1
@@ -40,7 +44,7 @@ def arm(job):
 
     if job["fault"] == "kill":
         sys.addaudithook(on_event)
-    run.Loop._take = lambda *arguments: moment() or take(*arguments)
+    run.TrainingLoop._train_step = lambda *arguments: moment() or take(*arguments)
 
 
 def start(job, rank, port, log):

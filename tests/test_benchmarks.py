@@ -11,6 +11,7 @@ from benchmarks.peers import bertnlu_training
 
 
 @pytest.mark.skipif(not find_spec("convlab"), reason="convlab is not installed")
+@pytest.mark.slow
 def test_bertnlu_learns_a_small_corpus(cli, data, bases, tmp_path):
     options = ["--data", data, "--out", tmp_path / "output.json", "--base", bases / "bert", "--epochs", 15]
     bertnlu_training.main(list(map(str, [*options, "--batch-size", 8, "--learning-rate", 4e-3])))

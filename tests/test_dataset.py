@@ -96,7 +96,7 @@ def test_the_cards_snippet_runs_in_its_folder(data, monkeypatch):
 
 def test_a_newer_format_is_refused(cli, tmp_path):
     (tmp_path / "build.json").write_text(json.dumps({"format_version": 99}))
-    assert "upgrade armilu" in cli("evaluate", "--data", tmp_path).refusal
+    assert "needs a newer release" in cli("evaluate", "--data", tmp_path).refusal
 
 
 def test_a_pushed_dataset_loads_with_stock_datasets(cli, hub, source, data, tmp_path, monkeypatch):

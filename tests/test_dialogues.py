@@ -52,6 +52,7 @@ def said(day):
     return [f"I need a hotel on {day}", "Is it good ?", "Thank you", "It is on the hill .", "the same day"]
 
 
+@pytest.mark.slow
 def test_a_generator_learns_to_resolve_words_from_four_turns_back(cli, bases, tmp_path):
     graphs = ['(h / Hotel :Day (d / Day :op1 "tuesday"))', "(t / Thank)", TABLE[5]]
     rows = [
@@ -78,4 +79,4 @@ def test_a_generator_learns_to_resolve_words_from_four_turns_back(cli, bases, tm
         *options[:2],
         "--max-steps=1",
     )
-    assert not armilu.load(tmp_path / "paper").settings.ontology.slots["Train-Inform"]["Day"].refers
+    assert not armilu.load(tmp_path / "paper").config.ontology.slots["Train-Inform"]["Day"].refers

@@ -1,21 +1,26 @@
+import annotationlib
+import doctest
+import importlib
+import inspect
 import json
 import re
 import shlex
-from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
+import armilu
 from armilu.models.loading import STARTER
+from docs import reference
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/notation.md", "docs/parsing.md", "docs/ecosystem.md"])
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
-    for example in examples:
+    for example in examples[: 1 if page == "README.md" else None]:  # Its second example trains, and is run below.
         exec(example, {})
 
 
@@ -34,19 +39,62 @@ def test_links_lead_to_files_and_headings(page):
             assert anchor in [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
 
 
-def test_the_way_from_twenty_examples_to_a_pushed_model(cli, hub, bases, tmp_path, monkeypatch):
-    blocks = re.findall(r"```(\w*)\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.S)
-    monkeypatch.chdir(tmp_path)
-    Path("examples.csv").write_text(dict(blocks)["csv"])
-    tiny = ["--base", bases / "bert", "--learning-rate", 4e-3, "--new-learning-rate", 2e-2, "--precision", "fp32"]
-    tiny += ["--dropout", 0, "--no-freeze-embeddings", "--min-steps", 300]
+@pytest.mark.slow
+def test_the_way_from_twenty_examples_to_a_pushed_model(cli, hub, examples, tiny_starter):
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.S)
     printed = []
-    for command in (shlex.split(line)[1:] for kind, block in blocks if kind == "sh" for line in block.splitlines()):
-        done = cli(*command, *tiny * (command[0] == "train"))
+    for command in (shlex.split(line)[1:] for block in blocks for line in block.splitlines()):
+        done = cli(*command, *["--precision=fp32"] * (command[0] == "train"))
         assert done.status == 0, done.err
         printed.append(done.out)
-    assert printed[0] == "train: 16 turns\nvalidation: 2 turns\ntest: 2 turns\n"
+    assert "train: 16 turns\nvalidation: 2 turns\ntest: 2 turns\n" in printed
     assert printed[-1] == cli("parse", "--model", "runs/cafe", "When do you open?").out
-    learnt = cli("evaluate", "--model", "me/cafe", "--data", "data/cafe", "--split", "train", "--json")
+    learnt = cli("evaluate", "--model", "me/cafe", "--data", examples, "--split", "train", "--json")
     assert json.loads(learnt.out)["turn_accuracy"] > 0.8
     assert hub.repos["model", "me/cafe"].private
+
+
+@pytest.mark.slow
+def test_the_readmes_training_examples_run(hub, examples, tiny_starter, capsys):
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[-1], {"armilu": armilu})
+    assert 0 <= float(capsys.readouterr().out) <= 1
+    assert "model.onnx" in hub.repos["model", "me/cafe"].files
+
+
+def modules_with_examples():
+    for path in sorted(ROOT.glob("src/**/*.py")):
+        if ">>>" in path.read_text():
+            name = ".".join(path.relative_to(ROOT / "src").with_suffix("").parts).removesuffix(".__init__")
+            yield pytest.param(name, marks=[pytest.mark.slow] * (name == "armilu.api"))
+
+
+@pytest.mark.parametrize("name", list(modules_with_examples()))
+def test_the_examples_in_docstrings_are_right(name, hub, examples, tiny_starter):
+    results = doctest.testmod(importlib.import_module(name), extraglobs={"armilu": armilu})
+    assert results.attempted and not results.failed
+
+
+def test_each_public_function_documents_its_arguments_and_has_an_example():
+    for function in filter(inspect.isfunction, (getattr(armilu, name) for name in armilu.__all__)):
+        about = inspect.getdoc(function)
+        assert re.findall(r"^    \**(\w+): ", about.partition("Args:")[2].partition("\n\n")[0], re.M) == list(
+            inspect.signature(function, annotation_format=annotationlib.Format.STRING).parameters
+        )
+        assert ">>>" in about.partition("Example:")[2], function
+
+
+def test_the_reference_pages_are_up_to_date():
+    for name, text in reference.pages().items():
+        assert (ROOT / "docs" / name).read_text(encoding="utf-8") == text, "run `python -m docs.reference`"
+
+
+def test_nothing_tells_users_to_install_the_package_by_name():
+    files = [
+        *PAGES,
+        *ROOT.glob("*_script/*.*"),
+        ROOT / "model_card.md",
+        *ROOT.glob("src/**/*.py"),
+        STARTER / "README.md",
+    ]
+    by_name = re.compile(r"""(install|upgrade|add)( +-[-\w]+)* +["'`]?armilu|^armilu[^ ]*$""", re.M)
+    assert [path.name for path in files if by_name.search(path.read_text(encoding="utf-8"))] == []

@@ -1,4 +1,3 @@
-import gc
 import json
 import shutil
 import subprocess
@@ -12,6 +11,7 @@ import pytest
 import transformers
 from hypothesis import given
 from test_penman import TABLE, meanings
+from transformers.pipelines.pt_utils import KeyDataset
 
 import armilu
 import armilu.hf
@@ -40,6 +40,18 @@ def test_the_pipeline_parses_as_the_parser_does(folder):
     assert pipeline(rows[1]) == pipeline(rows[1]["text"], context=rows[1]["context"])
 
 
+def test_the_pipeline_streams_a_key_dataset(monkeypatch):
+    texts, pipeline = ["Thank you!", "I need a taxi", "Bye"], transformers.pipeline("armilu")
+    rows = datasets.Dataset.from_dict({"utterance": texts})
+    monkeypatch.setattr(armilu.hf, "CHUNK_SIZE", 2)
+    parses = pipeline(KeyDataset(rows, "utterance"), batch_size=8)
+    assert (len(parses), list(parses)) == (3, pipeline(texts))
+    damaged = pipeline(KeyDataset(rows.add_item({"utterance": None}), "utterance"))
+    assert next(iter(damaged))["text"] == texts[0]  # The bad row is in the second chunk, which has not been read.
+    with pytest.raises(armilu.DataError, match="must be a string"):
+        list(damaged)
+
+
 def test_the_pipeline_refuses_another_model(bases):
     with pytest.raises(armilu.ModelError, match="not an ARMILU model"):
         transformers.pipeline("armilu", model=str(bases / "bert"))
@@ -57,7 +69,7 @@ def test_a_parser_maps_a_dataset_whose_first_batch_has_no_slots(folder):
     mapped = rows.map(parser, batched=True, batch_size=1)
     assert mapped.features["label"] == rows.features["label"]
     assert mapped.remove_columns(["text", "label"]).to_list() == [
-        parser.parse(text).findings() for text in rows["text"]
+        parser.parse(text).output_fields() for text in rows["text"]
     ]
 
 
@@ -115,4 +127,3 @@ def test_threads_share_a_parser(folder, data):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda turn: parser.parse(turn.text, turn.context), turns * 2))
     assert together == [parser.parse(turn.text, turn.context) for turn in turns] * 2
-    assert gc.isenabled()

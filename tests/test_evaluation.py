@@ -6,7 +6,7 @@ import pytest
 from armilu import Act, Meaning, dumps, loads
 from armilu.data.dataset import open_dataset
 from armilu.evaluation import predictions
-from armilu.evaluation.outputs import Output
+from armilu.evaluation.predictions import SystemOutput
 from armilu.notation import Turn
 from armilu.scoring.breakdown import by_label, by_partition, partitions_of
 from armilu.scoring.metric import count_turns, exact_matches
@@ -54,8 +54,8 @@ def lead(first, second, dialogues):
 def test_the_paired_test_matches_scipys():
     from scipy.stats import binomtest, bootstrap
 
-    chance = random.Random(0)
-    first, second = ([chance.random() < share for _ in range(300)] for share in (0.7, 0.76))
+    rng = random.Random(0)
+    first, second = ([rng.random() < share for _ in range(300)] for share in (0.7, 0.76))
     gaps, found = [b - a for a, b in zip(first, second, strict=True)], lead(first, second, range(300))
     assert found["p"] == pytest.approx(binomtest(gaps.count(1), 300 - gaps.count(0)).pvalue, abs=0.015)
     expected = bootstrap([gaps], lambda some, axis: some.mean(axis), method="percentile", rng=0).confidence_interval
@@ -177,6 +177,6 @@ def test_each_missed_label_is_one_confusion():
 def test_malformed_predictions_keep_their_place_and_their_text(tmp_path):
     graphs = ["(g / bye)", "", "(g / bye", "(g / bye))", "(g / bye)"]
     turns = [Turn("Bye", loads("(g / bye)"), number=n) for n in range(5)]
-    predictions.write_predictions(tmp_path / "file.jsonl", turns, list(map(Output, graphs)))
+    predictions.write_predictions(tmp_path / "file.jsonl", turns, list(map(SystemOutput, graphs)))
     assert [output.graph for output in predictions.read_predictions(tmp_path / "file.jsonl", turns)] == graphs
     assert exact_matches(graphs, [turn.meaning for turn in turns]) == [True, False, False, False, True]

@@ -34,7 +34,7 @@ def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch)
         printed_before.append(sys.stdout.getvalue().count("\n"))
         return parse(self, *arguments)
 
-    monkeypatch.setattr("armilu.models.parser.CHUNK", 4)
+    monkeypatch.setattr("armilu.models.parser.CHUNK_SIZE", 4)
     monkeypatch.setattr(armilu.Parser, "parse", watched)
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(Terminal()) as err:
         assert main(["parse", "--input", str(path)]) == 0

@@ -14,7 +14,7 @@ from test_penman import TABLE
 import armilu
 from armilu import dumps, loads, locate
 from armilu.models.generator.engine import T5Engine
-from armilu.models.generator.int8 import has_int8
+from armilu.models.generator.int8 import supports_int8
 from armilu.notation import Turn
 from armilu.training.recipe import load_recipe
 from armilu.training.run import make_learner
@@ -42,14 +42,14 @@ TURNS = [Turn(text, locate(loads(graph), text), CONTEXT) for text, graph in CASE
 @cache
 def untrained(base, spelling):
     learner = make_learner(load_recipe("generator", base=str(base), spelling=spelling), TURNS).eval()
-    return next(learner.variants(torch.float32))
+    return next(learner.candidate_parsers(torch.float32))
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
 @pytest.mark.parametrize("turn", TURNS, ids=lambda turn: turn.text)
 @pytest.mark.parametrize("family", ["mt5", "t5"])
 def test_every_kind_of_graph_survives_its_tokens(bases, family, spelling, turn):
-    meaning = untrained(bases / family, spelling).express(turn)
+    meaning = untrained(bases / family, spelling).oracle(turn)
     assert dumps(meaning) == dumps(turn.meaning)
     assert meaning.acts(turn.text) == turn.meaning.acts(turn.text)
 
@@ -58,8 +58,8 @@ def test_the_compact_spelling_is_short_and_copies_rare_constants(bases):
     parser = untrained(bases / "mt5", "compact")
 
     def spelt(turn):
-        tokens = parser.model.language.tokens(parser.writer.write(turn.text, turn.context)[0], turn.meaning)
-        return " ".join(map(parser.writer.tokenizer.id_to_token, tokens))
+        tokens = parser.model.output_encoder.encode(parser.encoder.encode(turn.text, turn.context)[0], turn.meaning)
+        return " ".join(map(parser.encoder.tokenizer.id_to_token, tokens))
 
     assert spelt(TURNS[0]) == "<intent:Hotel-Inform> <slot:Price> ▁cheap <slot:Parking> <value:yes> </s>"
     assert spelt(TURNS[8]).startswith("<intent:Hotel-Inform> <slot:Name> <copy> ")
@@ -69,25 +69,33 @@ def test_the_compact_spelling_is_short_and_copies_rare_constants(bases):
 @given(text=st.text("ab 4東,", max_size=20), seed=st.integers(0, 10**6), length=st.integers(0, 150))
 def test_any_walk_through_the_grammar_is_a_good_graph(bases, spelling, text, seed, length):
     parser, text, generator = untrained(bases / "mt5", spelling), f"a {text}", random.Random(seed)
-    constraint = parser.model.language.constraint(parser.writer.write(text, CONTEXT)[0])
+    constraint = parser.model.output_encoder.constraint(parser.encoder.encode(text, CONTEXT)[0])
     for _ in range(length):
         if constraint.allowed:
             constraint.take(generator.choice(constraint.allowed))
     meaning = constraint.meaning()
     assert loads(dumps(meaning)) == meaning
     for act in meaning.acts():
-        assert act.slot is None or act.slot in parser.settings.ontology.slots[act.intent]
+        assert act.slot is None or act.slot in parser.config.ontology.slots[act.intent]
         assert act.start is None or text[act.start : act.end].split() == act.value.split()
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)
-def test_an_untrained_model_writes_good_graphs(bases, spelling):
+def test_a_model_that_favours_a_sentinel_still_writes_good_graphs(bases, spelling):
     learner = make_learner(load_recipe("generator", base=str(bases / "mt5"), spelling=spelling), TURNS).eval()
-    learner.network.lm_head.weight.data[learner.tokenizer.convert_tokens_to_ids("<extra_id_0>")] *= 1000
-    for parse in next(learner.variants(torch.float32)).parse([turn.text for turn in TURNS], [CONTEXT] * len(TURNS)):
-        assert loads(parse.penman) == parse.meaning
-        assert "extra_id" not in parse.penman
-        assert 0 <= parse.confidence <= 1
+    network, sentinel = learner.network, learner.tokenizer.convert_tokens_to_ids("<extra_id_0>")
+    ids = torch.tensor([learner.examples[0].source.ids])
+
+    def parses():
+        parser = next(learner.candidate_parsers(torch.float32))
+        return parser.parse([turn.text for turn in TURNS], [CONTEXT] * len(TURNS))
+
+    unbiased = parses()
+    state = network(ids, decoder_input_ids=ids[:, :1] * 0, output_hidden_states=True).decoder_hidden_states[-1]
+    network.lm_head.weight.data[sentinel] = 1000 * state.detach().flatten()
+    assert network.generate(ids, max_new_tokens=1)[0, -1] == sentinel
+    assert parses() == unbiased
+    assert all(loads(parse.penman) == parse.meaning for parse in unbiased)
 
 
 @pytest.mark.parametrize("base", ["t5", "t5-untied", "mt5"])
@@ -105,7 +113,7 @@ def test_the_engine_computes_what_the_stock_network_does(bases, base):
         decoding.advance(kept, [output[step]] * len(rows))
 
 
-@pytest.mark.skipif(not has_int8(torch.device("cpu")), reason="this processor has no VNNI")
+@pytest.mark.skipif(not supports_int8(torch.device("cpu")), reason="this processor has no VNNI")
 @pytest.mark.parametrize("base", ["t5", "mt5"])
 def test_the_encoder_in_int8_is_close_to_fp32_and_blind_to_its_batch(bases, base):
     exact, quick = (T5Engine.load(bases / base, torch.device("cpu"), torch.float32, int8) for int8 in (False, True))
@@ -142,7 +150,7 @@ def test_a_generator_parses_without_transformers(trained):
 
 def test_stock_generate_writes_a_readable_graph(trained):
     folder = trained("mt5-penman")
-    (source,) = armilu.load(folder).writer.write("I need a cheap hotel in the north .")
+    (source,) = armilu.load(folder).encoder.encode("I need a cheap hotel in the north .")
     tokens = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder).generate(torch.tensor([source.ids]))
     assert (
         transformers.AutoTokenizer.from_pretrained(folder).decode(tokens[0], skip_special_tokens=True)

@@ -8,12 +8,11 @@ import subprocess
 import sys
 import zipfile
 import zlib
-from contextlib import suppress
 
 import pyarrow as pa
 import pytest
 from corpus import turn, write_archive
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from test_penman import TABLE
 from test_readers import FILES, MASSIVE, SGD, UNIFIED, write
@@ -54,11 +53,17 @@ def damaged(text, changes):
 
 
 def build(folder, layout):
-    with suppress(ArmiluError):
-        for turns in read_corpus(find_source(folder, layout)).splits.values():
-            for config in CONFIGS.values():
-                pa.Table.from_pylist([config.row(turn) for turn in turns], config.schema)
-            assert all(turn_from_row(CONFIGS["armilu"].row(turn)).meaning == turn.meaning for turn in turns)
+    """Return whether the source could be read. Only reading may refuse it: what is read must survive its rows."""
+    try:
+        splits = read_corpus(find_source(folder, layout)).splits
+    except ArmiluError as error:
+        assert str(folder.parent) in str(error) and "\n" not in str(error)
+        return False
+    for turns in splits.values():
+        for config in CONFIGS.values():
+            pa.Table.from_pylist([config.row(turn) for turn in turns], config.schema)
+        assert [turn_from_row(CONFIGS["armilu"].row(turn)).meaning for turn in turns] == [t.meaning for t in turns]
+    return True
 
 
 def places(value, path=()):
@@ -89,6 +94,13 @@ RECORDS = {"sgd": [SGD], "unified": [UNIFIED], "massive": MASSIVE, "multiwoz": M
 TEXTS = FILES | {"multiwoz": {"data.json": json.dumps(MULTIWOZ)}}
 
 
+def test_the_files_and_records_build_before_they_are_damaged(tmp_path):
+    for layout, files in TEXTS.items():
+        assert all(build(write(tmp_path / layout, files) / name, layout) for name in files), layout
+    for layout, record in RECORDS.items():
+        assert build(write(tmp_path / "records", {"a.json": json.dumps(record)}) / "a.json", layout), layout
+
+
 @pytest.mark.parametrize("layout", TEXTS)
 @given(changes=edits, which=st.integers(0, 2), named=st.booleans())
 def test_a_damaged_file(tmp_path_factory, layout, changes, which, named):
@@ -115,12 +127,28 @@ def test_a_damaged_archive(tmp_path_factory, changes):
 
 @settings(max_examples=1000)
 @given(st.sampled_from(TABLE), edits)
+@example(TABLE[5], [])
 def test_a_damaged_dialogue_graph(graph, changes):
-    with suppress(armilu.GraphError):
-        dialogue = armilu.loads_dialogue(
-            damaged(f'(x / dialogue :op1 {graph} :op2 (y / I :s (z / s :op1 "a")))', changes)
-        )
+    text = damaged(f'(x / dialogue :op1 {graph} :op2 (y / I :s (z / s :op1 "a")))', changes)
+    try:
+        dialogue = armilu.loads_dialogue(text)
+    except armilu.GraphError as error:
+        assert changes and 1 <= error.line <= text.count("\n") + 1
+    else:
         assert armilu.loads_dialogue(armilu.dumps(dialogue)) == dialogue
+
+
+@pytest.mark.parametrize("depth", [201, 20_000, 100_000])
+@pytest.mark.parametrize("form", ["{}", "[{}]"])
+def test_deep_json_is_refused_in_plain_words(cli, tmp_path, depth, form):
+    row = f'{{"text": "a", "penman": "(a / and)", "more": {"[" * depth}{"]" * depth}}}'
+    (path := tmp_path / "a.jsonl").write_text(form.format(row))
+    commands = [
+        ["build", "--source", path, "--out", tmp_path / "out"],
+        ["score", f"--predictions={path}", f"--references={path}"],
+    ]
+    for command in commands + [["parse", "--input", path]] * (form == "{}"):
+        assert "it is nested too deeply" in cli(*command).refusal
 
 
 def bomb(folder, claimed):
@@ -161,6 +189,7 @@ def graphs(folder, graph):
     ],
     ids=range(7),
 )
+@pytest.mark.slow
 def test_what_is_past_a_limit_is_refused_in_little_memory(tmp_path, command, cause):
     capped = "import resource as r, armilu.cli; r.setrlimit(r.RLIMIT_DATA, (2**29, 2**29)); exit(armilu.cli.main())"
     environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}

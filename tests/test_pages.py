@@ -9,6 +9,7 @@ import sys
 from contextlib import contextmanager
 
 import pytest
+from conftest import ROOT
 from playwright.sync_api import expect, sync_playwright
 
 from armilu import Act, Meaning, dumps
@@ -113,6 +114,14 @@ def test_the_demo_shows_spans_graph_and_confidence(page):
         expect(page.get_by_text("the limit is 20,000")).to_be_visible()
 
 
+@pytest.mark.slow
+def test_the_space_of_a_model_that_is_not_exported_gets_torch(cli, hub):
+    assert cli("push", ROOT / "tests/stored/0.1.0/tagger", "me/tagger").status == 0
+    assert cli("demo", "--model", "me/tagger", "--push-to-hub", "me/demo").status == 0
+    requirements = hub.repos["space", "me/demo"].files["requirements.txt"].decode()
+    assert "\ntorch>=" in requirements and "armilu" not in requirements
+
+
 def test_the_space_runs_from_its_own_files(cli, hub, page, tmp_path):
     assert cli("demo", "--push-to-hub", "me/demo").status == 0
     space = hub.repos["space", "me/demo"]
@@ -121,6 +130,7 @@ def test_the_space_runs_from_its_own_files(cli, hub, page, tmp_path):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_bytes(content)
     assert b"sdk: gradio" in space.files["README.md"] and b"onnxruntime" in space.files["requirements.txt"]
+    assert not re.search(rb"armilu|torch", space.files["requirements.txt"])
     with serving("app.py", cwd=tmp_path) as address:
         parse_in(page, address, "I need a cheap hotel")
         expect(page.get_by_label("Graph")).to_have_value(re.compile("Hotel-Inform"))

@@ -42,7 +42,7 @@ def test_a_generator_can_write_the_fragments_links_within_its_window(cli, corpor
         cli("train", "--recipe=generator", "--data", tmp_path / "data", "--out", tmp_path / "out", *options).status == 0
     )
     turns, parser = open_dataset(tmp_path / "data").turns("train"), armilu.load(tmp_path / "out")
-    scores = armilu.score(map(parser.express, turns), [turn.meaning for turn in turns])
+    scores = armilu.score(map(parser.oracle, turns), [turn.meaning for turn in turns])
     assert (scores["coreference_support"], scores["coreference_recall"]) == (3, recall)
 
 

@@ -12,9 +12,9 @@ from corpus import turn, write_log
 from safetensors.torch import load_file, save_file
 
 import armilu
-from armilu.training.tagger import TaggerLearner
+from armilu.models.tagger.learner import TaggerLearner
 
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not hasattr(os, "fork"), reason="the runs are forked")]
 
 
 @pytest.fixture(scope="module")
@@ -52,17 +52,17 @@ def files(folder):
 
 @pytest.mark.parametrize(("processes", "kind"), [(1, ("tagger", "bert")), (2, ("generator", "mt5"))])
 def test_twenty_kills_end_with_the_files_of_an_unbroken_run(attempt, arguments, tmp_path, processes, kind):
-    more, chance, torn = ["--batch-size", 4 // processes], random.Random(0), 0
+    more, rng, torn = ["--batch-size", 4 // processes], random.Random(0), 0
     statuses, said = attempt(arguments("whole/model", *kind, *more), processes)
     assert statuses == [0] * processes, said
     for _ in range(20):
-        statuses, said = attempt(arguments("model", *kind, *more), processes, fault="kill", after=chance.randint(1, 45))
+        statuses, said = attempt(arguments("model", *kind, *more), processes, fault="kill", after=rng.randint(1, 45))
         assert statuses[0] == -signal.SIGKILL, said
         torn += any((tmp_path / "model").glob(".armilu-*/draft"))
         if (tmp_path / "model" / "armilu.json").exists():
             assert armilu.load(tmp_path / "model").parse("Thank you").penman.startswith("(")
     statuses, said = attempt(arguments("model", *kind, *more), processes)
-    assert (statuses, "Going on from step" in said, torn > 0) == ([0] * processes, True, True)
+    assert (statuses, "Resuming from step" in said, torn > 0) == ([0] * processes, True, True)
     assert files(tmp_path / "model") == files(tmp_path / "whole" / "model")
 
 
@@ -70,7 +70,7 @@ def test_an_untied_output_layer_resumes(attempt, arguments, tmp_path):
     kind = ("generator", "t5-untied", "--no-freeze-embeddings", "--max-steps", 6)
     attempt(arguments("whole/model", *kind))
     attempt(arguments("model", *kind), fault="term", after=3)
-    assert "Going on from step 3" in attempt(arguments("model", *kind))[1]
+    assert "Resuming from step 3" in attempt(arguments("model", *kind))[1]
     assert files(tmp_path / "model") == files(tmp_path / "whole" / "model")
 
 
@@ -79,7 +79,7 @@ def test_a_signal_to_any_process_saves_first(attempt, arguments, fault, processe
     command = arguments("out", "tagger", "bert", "--save-every", 0)
     statuses, said = attempt(command, processes, fault=fault, after=5, rank=processes - 1)
     assert (statuses, "Saved at step 5" in said) == ([130] * processes, True)
-    assert "Going on from step 5" in attempt(command, processes)[1]
+    assert "Resuming from step 5" in attempt(command, processes)[1]
 
 
 @pytest.mark.parametrize(("processes", "save_every"), [(1, 0), (1, 2), (2, 2)])
@@ -140,7 +140,7 @@ def test_ctrl_c_under_the_launcher_saves_first(arguments, tmp_path):
 
 def test_a_damaged_state_is_named(cli, arguments, stopped, tmp_path):
     (tmp_path / "out" / "resume.safetensors").write_bytes(b"cut")
-    assert "resume.safetensors: the run cannot go on" in cli("train", *arguments()).refusal
+    assert "resume.safetensors: the run cannot be resumed" in cli("train", *arguments()).refusal
 
 
 def test_a_finished_run_is_not_trained_again(cli, arguments, tmp_path):

@@ -1,6 +1,8 @@
 import json
 import random
 import re
+import shutil
+import sys
 
 import pytest
 from hypothesis import given
@@ -164,3 +166,14 @@ def test_the_metric_loads_from_the_hub_and_its_card_runs(cli, hub):
     assert 'evaluate.load("me/graph-score")' in snippet
     exec(snippet, names := {})
     assert names["scores"]["slot_recall"] == 0.5
+
+
+def test_the_metric_without_the_package_does_not_send_users_to_pypi(tmp_path, monkeypatch):
+    import evaluate
+
+    folder = shutil.copytree(bundled("metric_script"), tmp_path / "graphs")
+    (folder / "metric_script.py").rename(folder / "graphs.py")
+    monkeypatch.setitem(sys.modules, "armilu", None)
+    with pytest.raises(ImportError, match="not on PyPI") as refusal:
+        evaluate.load(str(folder))
+    assert "install armilu" not in str(refusal.value)

@@ -6,9 +6,9 @@ import sys
 import pytest
 from huggingface_hub import ModelCard
 
-from armilu.study.systems import PRESETS, load_preset
+from armilu.study.preset import PRESETS, load_preset
 from armilu.study.tables import markdown
-from armilu.training.card import Record
+from armilu.training.card import TrainingRecord
 from armilu.training.recipe import load_recipe
 
 SYSTEMS = ["bio-mbert", "bio-mt5", "armilu-mt5", "generator"]
@@ -22,10 +22,11 @@ def reproduce(cli, source, bases, tmp_path):
 
 
 def test_the_papers_preset_is_the_papers_recipes_and_ours():
-    assert [system.recipe for system in load_preset("paper", {})] == list(map(load_recipe, SYSTEMS))
+    assert [system.recipe() for system in load_preset("paper", {})] == list(map(load_recipe, SYSTEMS))
     assert all(len(load_preset(name, {})) == 4 for name in PRESETS)
 
 
+@pytest.mark.slow
 def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub, tmp_path):
     out = tmp_path / "study"
     (tmp_path / "output.json").write_text(json.dumps([{"predict": [["general-thank", "none", "none"]]}] * 9))
@@ -54,10 +55,11 @@ def test_the_small_study_resumes_writes_its_tables_and_publishes(reproduce, hub,
     beside = markdown("MultiWOZ 2.3", True, results["scores"], results["leads"], {})
     assert beside.index("The paper: ARMILU mT5 | 96.2") < beside.index("## Turn accuracy in")
     linked = {name: scores | {"coreference_support": 1} for name, scores in results["scores"].items()}
-    records = {name: Record.load(out / name) for name in SYSTEMS}
+    records = {name: TrainingRecord.load(out / name) for name in SYSTEMS}
     assert "| --- |\n| generator | 2 | 0.0 |\n\n## Training" in markdown("", True, linked, {}, records)
 
 
+@pytest.mark.slow
 def test_a_study_trains_in_two_processes(cli, source, bases, tmp_path):
     (tmp_path / "one.toml").write_text(f'[one]\nrecipe = "tagger"\nbase = "{bases / "bert"}"\nmax_steps = 2')
     given = ["--preset", tmp_path / "one.toml", "--source", source, "--out", tmp_path / "study"]
@@ -68,6 +70,7 @@ def test_a_study_trains_in_two_processes(cli, source, bases, tmp_path):
     assert "a study of other data" in cli("reproduce", *given, "--source", tmp_path / "test.csv").refusal
 
 
+@pytest.mark.slow
 def test_a_study_that_is_told_to_stop_lets_its_training_save(source, bases, tmp_path):
     (tmp_path / "one.toml").write_text(f'[one]\nrecipe = "tagger"\nbase = "{bases / "bert"}"\nepochs = 999')
     given = ["--preset", tmp_path / "one.toml", "--source", source, "--out", tmp_path / "study", "--processes=1"]

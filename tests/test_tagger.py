@@ -14,9 +14,9 @@ from armilu import loads, locate
 from armilu.data.dataset import open_dataset
 from armilu.models.networks import load_network
 from armilu.models.ontology import Ontology
-from armilu.models.settings import Settings
-from armilu.models.tagger.decoding import Decoder
-from armilu.models.tagger.search import best_path, log_total
+from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig
+from armilu.models.tagger.crf import log_partition, viterbi
+from armilu.models.tagger.model import Decoder
 from armilu.models.tagger.torch_engine import features
 from armilu.training.recipe import load_recipe
 from armilu.training.run import make_learner
@@ -24,16 +24,20 @@ from armilu.training.run import make_learner
 
 def decode(text, graphs, chosen, threshold=0.5, **settings):
     """Decode made-up logits. `chosen` maps (word, or None for the turn, and output name) to a logit."""
-    ontology = Ontology.of(locate(loads(graph), text) for graph in graphs)
-    decoder = Decoder(Settings("tagger", 0, 100, False, threshold, ontology=ontology, **settings))
+    ontology = Ontology.from_meanings(locate(loads(graph), text) for graph in graphs)
+    decoder = Decoder(
+        TaggerConfig(
+            context_turns=0, max_length=100, lowercase=False, threshold=threshold, ontology=ontology, **settings
+        )
+    )
     outputs = decoder.outputs
-    (source,) = armilu.load().writer.write(text)
+    (source,) = armilu.load().encoder.encode(text)
     logits = np.full((len(source.ids), len(outputs.names)), -20, np.float32)
     positions = {text[slice(*span)]: at for span, at in zip(source.turn.spans, source.word_positions(), strict=True)}
     later_pieces = sorted(set(range(1, len(source.ids))) - set(source.word_positions()))
     logits[later_pieces] = 20
     for (word, name), logit in chosen.items():
-        logits[positions.get(word, source.summary), outputs.names.index(name)] = logit
+        logits[positions.get(word, source.cls_position), outputs.names.index(name)] = logit
     return decoder.decode(source, logits)
 
 
@@ -57,8 +61,10 @@ def test_values_are_whole_words_cut_from_the_text():
 
 @pytest.mark.parametrize("turn", TURNS[-3:], ids=lambda turn: turn.text)
 def test_words_that_the_tokenizer_cannot_spell_are_cut_from_the_text(bases, turn):
-    parser = next(make_learner(load_recipe("tagger", base=str(bases / "bert")), TURNS[-3:]).variants(torch.float32))
-    assert parser.express(turn).acts(turn.text) == turn.meaning.acts(turn.text)
+    parser = next(
+        make_learner(load_recipe("tagger", base=str(bases / "bert")), TURNS[-3:]).candidate_parsers(torch.float32)
+    )
+    assert parser.oracle(turn).acts(turn.text) == turn.meaning.acts(turn.text)
 
 
 TRIP = ['(t / Taxi :From (f / From :op1 "new" :op2 "york") :To (t2 / To :op1 "new" :op2 "york"))', "(b / Bye)"]
@@ -79,8 +85,8 @@ def test_words_have_several_tags_only_if_they_did_in_training(overlaps, slots):
         ({(None, "Taxi"): -1, ("new", "B-Taxi+To"): 3}, {}, ["Taxi"]),
         ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {}, []),
         ({(None, "Bye"): -9}, {"one_intent": True}, ["Bye"]),
-        ({(None, "Taxi"): 2, (None, "Bye"): 2}, {"whole_meaning": False}, ["Bye", "Taxi"]),
-        ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {"whole_meaning": False}, ["Taxi"]),
+        ({(None, "Taxi"): 2, (None, "Bye"): 2}, {"joint_decoding": False}, ["Bye", "Taxi"]),
+        ({(None, "Taxi"): -9, ("new", "B-Taxi+To"): 3}, {"joint_decoding": False}, ["Taxi"]),
     ],
 )
 def test_an_intent_and_its_slots_are_weighed_together(chosen, settings, intents):
@@ -105,16 +111,16 @@ def test_the_search_and_the_total_agree_with_trying_every_way(seed):
             costs = ([0, 4] if continues else [4]) if output % 2 else [0]
             gains = [gain + odds[word, output] - cost for gain in gains for cost in costs]
         ways += gains
-    assert best_path(odds.tolist(), [0, 1]).gain == pytest.approx(max(ways))
-    assert log_total(odds, False, np.logaddexp, np.logaddexp.reduce) == pytest.approx(np.logaddexp.reduce(ways))
-    apart = [log_total(odds[:, n : n + 2], False, np.logaddexp, np.logaddexp.reduce) for n in (0, 2)]
-    assert log_total(odds, True, np.logaddexp, np.logaddexp.reduce) == pytest.approx(sum(apart))
+    assert viterbi(odds.tolist(), [0, 1]).score == pytest.approx(max(ways))
+    assert log_partition(odds, False, np.logaddexp, np.logaddexp.reduce) == pytest.approx(np.logaddexp.reduce(ways))
+    apart = [log_partition(odds[:, n : n + 2], False, np.logaddexp, np.logaddexp.reduce) for n in (0, 2)]
+    assert log_partition(odds, True, np.logaddexp, np.logaddexp.reduce) == pytest.approx(sum(apart))
 
 
 @pytest.mark.parametrize("whole", [True, False])
 @pytest.mark.parametrize(("threshold", "frames", "confidence"), [(0.55, 1, 0.6), (0.65, 0, 0.4)])
 def test_the_threshold_decides(threshold, frames, confidence, whole):
-    prediction = decode("bye", ["(b / Bye)"], {(None, "Bye"): np.log(0.6 / 0.4)}, threshold, whole_meaning=whole)
+    prediction = decode("bye", ["(b / Bye)"], {(None, "Bye"): np.log(0.6 / 0.4)}, threshold, joint_decoding=whole)
     assert (len(prediction.meaning.frames), prediction.confidence) == (frames, pytest.approx(confidence))
 
 
@@ -142,13 +148,16 @@ def test_bf16_gives_the_graphs_of_fp32(trained, data, kind):
 
 @pytest.mark.parametrize("kind", ["bert-tagger", "mt5-tagger"])
 def test_the_engine_computes_what_the_stock_network_does(trained, kind):
-    parser, network = armilu.load(trained(kind), precision="fp32"), load_network(trained(kind), "tagger")
-    inputs = [parser.writer.write(text, ["Is monday good ?"])[0] for text in ("Thank you", "I need a cheap hotel")]
+    parser, network = armilu.load(trained(kind), precision="fp32"), load_network(trained(kind), AUTO_CLASS)
+    inputs = [parser.encoder.encode(text, ["Is monday good ?"])[0] for text in ("Thank you", "I need a cheap hotel")]
     for source, logits in zip(inputs, parser.model.engine(inputs), strict=True):
         expected = network(**features(network, [source])).logits[0].detach().numpy()
         assert logits[: len(source.ids)] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_generator_is_not_exported(cli, trained, tmp_path):
-    assert "only a tagger" in cli("export", "--model", trained("t5-compact"), "--out", tmp_path / "int8").refusal
+    assert (
+        "a generator cannot be exported"
+        in cli("export", "--model", trained("t5-compact"), "--out", tmp_path / "int8").refusal
+    )
     assert not list(tmp_path.iterdir())

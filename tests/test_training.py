@@ -1,25 +1,23 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import torch
 import transformers
-from conftest import KINDS
+from conftest import KINDS, ROOT
 from corpus import turn, write_log
 from safetensors.torch import load_file
 
 import armilu
 from armilu.data.dataset import open_dataset
-from armilu.models.calibration import UNCHANGED
+from armilu.models.config import UNCALIBRATED
+from armilu.models.generator.config import AUTO_CLASS
 from armilu.models.networks import load_network
+from armilu.models.tagger.learner import TaggerLearner
 from armilu.training.batches import epoch_batches
-from armilu.training.recipe import NAMES, load_recipe
+from armilu.training.recipe import RECIPE_NAMES, load_recipe
 from armilu.training.run import make_learner
-from armilu.training.tagger import TaggerLearner
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture
@@ -66,8 +64,8 @@ def test_the_output_layer_keeps_its_tie_or_its_own_weights(bases, data, tmp_path
     loss = learner(learner.examples[:4])
     learner.commit()
     assert learner(learner.examples[:4]) == loss
-    learner.save(tmp_path, learner.settings)
-    network, stock = load_network(tmp_path, "generator"), load_network(base, "generator")
+    learner.save(tmp_path, learner.config)
+    network, stock = load_network(tmp_path, AUTO_CLASS), load_network(base, AUTO_CLASS)
     assert network.encoder.embed_tokens.weight is network.decoder.embed_tokens.weight
     assert torch.equal(network.lm_head.weight, network.shared.weight) == (family == "t5")
     assert torch.equal(network.lm_head.weight[: stock.config.vocab_size][2:-1], stock.lm_head.weight[2:-1]) == frozen
@@ -78,15 +76,21 @@ def test_the_output_layer_keeps_its_tie_or_its_own_weights(bases, data, tmp_path
 
 
 def test_the_papers_recipes_have_its_settings():
-    settings = {name: load_recipe(name) for name in NAMES}
+    settings = {name: load_recipe(name) for name in RECIPE_NAMES}
     assert set(settings) >= {"armilu-mt5", "bio-mbert", "bio-mt5", "generator", "tagger", "starter"}
-    paper = [(r.base, r.epochs, r.batch_size, r.max_length) for r in map(settings.get, NAMES[:3])]
+    paper = [
+        (r.model.base, r.training.epochs, r.training.batch_size, r.model.max_length)
+        for r in map(settings.get, RECIPE_NAMES[:3])
+    ]
     assert paper == [
         ("google/mt5-base", 20, 3, 100),
         ("google-bert/bert-base-multilingual-cased", 50, 100, 100),
         ("google/mt5-base", 50, 100, 100),
     ]
-    assert (settings["armilu-mt5"].spelling, settings["generator"].spelling) == ("penman", "compact")
+    assert (settings["armilu-mt5"].model.linearization, settings["generator"].model.linearization) == (
+        "penman",
+        "compact",
+    )
 
 
 def test_batches_cover_every_example_and_are_of_like_length():
@@ -96,6 +100,7 @@ def test_batches_cover_every_example_and_are_of_like_length():
     assert {lengths[batch[-1]] - lengths[batch[0]] for batch in batches} == {9}
 
 
+@pytest.mark.slow
 def test_a_seed_repeats_a_run(train, tmp_path):
     for out, seed in (("a", 1), ("b", 1), ("c", 2)):
         assert train("--seed", seed, out=out).status == 0
@@ -104,6 +109,7 @@ def test_a_seed_repeats_a_run(train, tmp_path):
 
 
 @pytest.mark.parametrize(("turns", "best"), [(100, 1), (5, 2)])
+@pytest.mark.slow
 def test_the_best_checkpoint_is_kept_unless_its_lead_is_luck(train, tmp_path, monkeypatch, turns, best):
     from armilu.training import loop
 
@@ -121,18 +127,22 @@ def test_the_best_checkpoint_is_kept_unless_its_lead_is_luck(train, tmp_path, mo
 
 
 @pytest.mark.parametrize("split", ["train", "validation"])
-def test_confidence_is_calibrated_only_on_turns_that_training_left_out(cli, train, tmp_path, split):
+@pytest.mark.slow
+def test_confidence_is_calibrated_only_on_turns_that_training_left_out(cli, train, bases, tmp_path, split):
+    options = ["--recipe", "generator", "--base", bases / "t5", "--no-coreference"]
     rows = [f"train,hello {n},Greet" for n in range(60)] + [f"{split},hello there {n},Greet" for n in range(60)]
     (tmp_path / "turns.csv").write_text("\n".join(["split,text,acts", *rows]))
     assert cli("build", "--source", tmp_path / "turns.csv", "--out", tmp_path / "data").status == 0
-    assert train("--data", tmp_path / "data", "--no-coreference").status == 0
-    assert (tuple(armilu.load(tmp_path / "out").settings.calibration) == UNCHANGED) == (split == "train")
+    assert train("--data", tmp_path / "data", *options).status == 0
+    assert (tuple(armilu.load(tmp_path / "out").config.calibration) == UNCALIBRATED) == (split == "train")
 
 
+@pytest.mark.slow
 def test_a_small_corpus_is_repeated_up_to_the_least_steps(train, tmp_path):
     assert "epoch 2, step 14" in train("--epochs", 2, "--min-steps", 12, "--max-steps", 0, "--off-topic", 0).err
 
 
+@pytest.mark.slow
 def test_a_tracker_gets_loss_and_scores(train, tmp_path):
     from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
@@ -141,6 +151,7 @@ def test_a_tracker_gets_loss_and_scores(train, tmp_path):
     assert {"loss", "validation/turn_accuracy"} <= set(events.Tags()["scalars"])
 
 
+@pytest.mark.slow
 def test_validation_scores_against_whole_references(cli, train, tmp_path):
     (source := tmp_path / "source").mkdir()
     ten = " ".join(f':s{n} "v{n}"' for n in range(10))
@@ -154,11 +165,12 @@ def test_validation_scores_against_whole_references(cli, train, tmp_path):
 
 
 @pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
+@pytest.mark.slow
 def test_one_turn_with_no_slot_and_no_validation_trains(cli, train, tmp_path, recipe, base):
     source = write_log(tmp_path / "source", turn("bye", ("Bye", "none", "none")))
     cli("build", "--source", source, "--out", tmp_path / "data")
     assert "the training turns themselves" in train("--data", tmp_path / "data", recipe=recipe, base=base).err
-    assert armilu.load(tmp_path / "out").settings.ontology.top == ["Bye"]
+    assert armilu.load(tmp_path / "out").config.ontology.top == ["Bye"]
 
 
 @pytest.mark.parametrize(
@@ -168,8 +180,9 @@ def test_one_turn_with_no_slot_and_no_validation_trains(cli, train, tmp_path, re
         (["--batch-size", "0"], "batch_size must be"),
         (["--recipe", "best"], "no recipe 'best'"),
         (["--base", "me/missing"], "cannot load the base model me/missing"),
-        (["--kind", "generator"], "needs a T5"),
-        (["--data", "."], "not a dataset"),
+        (["--kind", "generator"], "needs a t5 or mt5 base"),
+        (["--data", "missing.csv"], "missing.csv: no such file"),
+        (["--spelling", "penman"], "spelling applies to a generator, not to a tagger"),
         (["--max-length", "600"], "512 positions"),
         (["--log-with", "nothing"], "nothing"),
     ],
@@ -204,6 +217,7 @@ def test_a_nan_loss_stops_the_run_and_pushes_nothing(train, hub, tmp_path, monke
 
 
 @pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "mt5")])
+@pytest.mark.slow
 def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base):
     options = [
         "--recipe",
@@ -231,6 +245,7 @@ def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base)
     assert record["scores"].items() <= json.loads(alone.out).items()
 
 
+@pytest.mark.slow
 def test_an_unwritable_folder_stops_every_process(data, bases, tmp_path):
     (tmp_path / "file").touch()
     options = ["--recipe", "tagger", "--base", bases / "bert", "--data", data, "--out", tmp_path / "file" / "out"]

@@ -22,11 +22,10 @@ import transformers
 import armilu
 from armilu.data.dataset import open_dataset
 from armilu.files import staged, write_json
-from armilu.models.hardware import choose_device
-from armilu.models.tensors import mask_of, padded
+from armilu.models.batching import attention_mask, padded
+from armilu.models.hardware import attention_for, choose_device, fast_dropout
 from armilu.notation import Turn
 from armilu.training.batches import epoch_batches, steps_per_epoch
-from armilu.training.kernels import attention_for, quick_dropout
 from benchmarks.peers.bertnlu import BASE, CONTEXT_TURNS, convlab_module, network
 
 _MAX_WORDS = 40
@@ -81,8 +80,8 @@ class Bertnlu:
         tags = padded([[0, *(self.tags.get(s.tags[word], 0) for word in s.owners), 0] for s in batch], device)
         inner = padded([[0, *[1] * len(s.owners), 0] for s in batch], device)
         labels = torch.tensor([[float(label in s.labels) for label in self.labels] for s in batch], device=device)
-        words, earlier = ((padded(rows, device), mask_of(rows, device)) for rows in (ids, context))
-        with torch.autocast(device.type, torch.bfloat16), quick_dropout(device):
+        words, earlier = ((padded(rows, device), attention_mask(rows, device)) for rows in (ids, context))
+        with torch.autocast(device.type, torch.bfloat16), fast_dropout(device):
             return *self.model(*words, tags, inner, labels, *earlier), inner
 
     def train(self, validation: Sequence[Turn], epochs: int, batch_size: int, rate: float) -> None:

@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from armilu.models.generator.constraint import Language
-from armilu.models.settings import Settings
+from armilu.models.generator.config import GeneratorConfig
+from armilu.models.generator.constraint import OutputEncoder
+from armilu.models.inputs import InputEncoder
+from armilu.models.kinds import read_config
 from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Turn
 from benchmarks.peers import System
@@ -68,13 +70,14 @@ def ctranslate2_penman(folder: Path, device: str, known: Sequence[Turn] = ()) ->
 
 def ctranslate2_compact(folder: Path, ours: Path, device: str, known: Sequence[Turn]) -> System:
     """CTranslate2 on our compact checkpoint, for as many steps as the right output has. It has no grammar."""
-    settings, translate = Settings.load(ours), _translator(folder, device)
-    writer = settings.input_writer(Tokenizer.from_file(ours / "tokenizer.json"))
-    language = Language(settings, writer.tokenizer)
-    lengths = {id(t): len(language.tokens(writer.write(t.text, t.context)[0], t.meaning)) for t in known}
+    config, translate = read_config(ours), _translator(folder, device)
+    assert isinstance(config, GeneratorConfig)
+    encoder = InputEncoder(Tokenizer.from_file(ours / "tokenizer.json"), config)
+    output_encoder = OutputEncoder(config, encoder.tokenizer)
+    lengths = {id(t): len(output_encoder.encode(encoder.encode(t.text, t.context)[0], t.meaning)) for t in known}
 
     def parse(turns: Sequence[Turn]) -> list[str | None]:
-        sources = [list(map(writer.tokenizer.id_to_token, writer.write(t.text, t.context)[0].ids)) for t in turns]
+        sources = [list(map(encoder.tokenizer.id_to_token, encoder.encode(t.text, t.context)[0].ids)) for t in turns]
         return [None for _ in translate(sources, [lengths[id(turn)] for turn in turns])]
 
     return parse

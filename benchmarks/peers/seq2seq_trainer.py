@@ -16,8 +16,8 @@ def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_s
 
     `after_step` is given the trainer after each step. The trainer is returned.
     """
-    tokenizer = transformers.AutoTokenizer.from_pretrained(recipe.base, truncation_side="left")
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(recipe.base, dropout_rate=recipe.dropout)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(recipe.model.base, truncation_side="left")
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(recipe.model.base, dropout_rate=recipe.model.dropout)
     rows = [
         dict(
             tokenizer(source_text(turn), truncation=True, max_length=MAX_INPUT),
@@ -27,12 +27,12 @@ def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_s
     ]
     arguments = transformers.Seq2SeqTrainingArguments(
         str(out),
-        per_device_train_batch_size=recipe.batch_size,
-        learning_rate=recipe.learning_rate,
-        num_train_epochs=recipe.epochs,
-        max_steps=recipe.max_steps or -1,
-        warmup_steps=recipe.warmup,
-        weight_decay=recipe.weight_decay,
+        per_device_train_batch_size=recipe.training.batch_size,
+        learning_rate=recipe.training.learning_rate,
+        num_train_epochs=recipe.training.epochs,
+        max_steps=recipe.training.max_steps or -1,
+        warmup_steps=recipe.training.warmup,
+        weight_decay=recipe.training.weight_decay,
         optim="adamw_torch_fused",
         bf16=True,
         use_cpu=device == "cpu",
@@ -42,7 +42,7 @@ def train(recipe: Recipe, turns: Sequence[Turn], out: Path, device: str, after_s
         logging_strategy="no",
         report_to="none",
         disable_tqdm=True,
-        seed=recipe.seed,
+        seed=recipe.training.seed,
     )
 
     class Watcher(transformers.TrainerCallback):

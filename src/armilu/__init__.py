@@ -8,7 +8,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from armilu.errors import ArmiluError, DataError, GraphError, HubError, ModelError
+from armilu.api import build, compare, evaluate, export, load_dataset, push, reproduce, train
+from armilu.errors import ArmiluError, DataError, GraphError, HubError, MissingExtraError, ModelError
 from armilu.notation import (
     Act,
     Bio,
@@ -24,50 +25,62 @@ from armilu.notation import (
     locate,
     to_bio,
 )
+from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
 from armilu.scoring import score
 from armilu.version import __version__
 
 if TYPE_CHECKING:
-    from armilu.data.rows import load_dataset
     from armilu.models.loading import load
-    from armilu.models.parse import DialogueParse, Parse
-    from armilu.models.parser import Parser
+    from armilu.models.parser import DialogueParse, Parse, Parser
 
-# These need NumPy or Arrow, so they are imported on first use.
+# These need NumPy and tokenizers, so they are imported on first use.
 _LAZY = {
     "load": "models.loading",
-    "DialogueParse": "models.parse",
-    "Parse": "models.parse",
+    "DialogueParse": "models.parser",
+    "Parse": "models.parser",
     "Parser": "models.parser",
-    "load_dataset": "data.rows",
 }
 
 __all__ = [
     "Act",
     "ArmiluError",
     "Bio",
+    "BuildResult",
+    "Comparison",
     "DataError",
     "Dialogue",
     "DialogueParse",
+    "Evaluation",
     "Frame",
     "GraphError",
     "HubError",
     "Meaning",
+    "MissingExtraError",
     "ModelError",
+    "ModelResult",
     "Parse",
     "Parser",
+    "PushResult",
     "Slot",
+    "StudyResult",
     "Words",
     "__version__",
+    "build",
+    "compare",
     "dumps",
+    "evaluate",
+    "export",
     "from_bio",
     "load",
     "load_dataset",
     "loads",
     "loads_dialogue",
     "locate",
+    "push",
+    "reproduce",
     "score",
     "to_bio",
+    "train",
 ]
 
 
@@ -75,3 +88,7 @@ def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module 'armilu' has no attribute {name!r}")
     return getattr(import_module(f"armilu.{_LAZY[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_LAZY})

@@ -1,12 +1,12 @@
-"""Errors that a user can mend. Each message is one line that names the place and the cause."""
+"""The errors that a user can put right. Each message is one line that names the place and the cause."""
 
 
 class ArmiluError(Exception):
-    """The base of every error that ARMILU raises on purpose."""
+    """The base class of every error that ARMILU raises on purpose."""
 
 
 class GraphError(ArmiluError, ValueError):
-    """Text that is not a well-formed ARMILU graph."""
+    """Some text is not a well-formed ARMILU graph. `cause`, `line` and `column` say why and where."""
 
     def __init__(self, cause: str, line: int, column: int) -> None:
         super().__init__(cause, line, column)
@@ -17,11 +17,11 @@ class GraphError(ArmiluError, ValueError):
 
 
 class DataError(ArmiluError, ValueError):
-    """A corpus, dataset or input that cannot be used."""
+    """A corpus, a dataset, a setting or an input cannot be used."""
 
 
 class MalformedReferenceError(DataError):
-    """A reference that cannot be scored against. Rows count from 1."""
+    """A reference is malformed, so nothing can be scored against it. `row` counts from 1."""
 
     def __init__(self, row: int, fault: GraphError) -> None:
         super().__init__(row, fault)
@@ -32,14 +32,20 @@ class MalformedReferenceError(DataError):
 
 
 class ModelError(ArmiluError):
-    """A model that cannot be found, read or trained."""
+    """A model cannot be loaded, trained or exported."""
 
 
 class HubError(ArmiluError):
-    """An upload that the Hugging Face Hub refused or that did not finish."""
+    """A name is neither a folder nor a repository on the Hugging Face Hub, or an upload failed."""
+
+
+class MissingExtraError(ArmiluError, ImportError):
+    """A library from one of the package's extras is not installed. The message gives the command that installs it."""
 
 
 def reason(error: BaseException) -> str:
-    """Another library's error as part of a one-line message."""
+    """Describe another library's error in a few words, to go inside a one-line message."""
+    if isinstance(error, RecursionError):
+        return "it is nested too deeply"
     lines = str(error).strip().splitlines()
     return lines[0] if lines else type(error).__name__

@@ -1,4 +1,4 @@
-"""Reading users' files, and writing outputs that appear whole or not at all."""
+"""Read users' files, and write outputs so that they appear whole or not at all."""
 
 import io
 import json
@@ -13,22 +13,26 @@ from typing import Any
 
 from armilu.errors import ArmiluError, DataError, reason
 
+#: A path as users may give it.
+type StrPath = str | os.PathLike[str]
+
+#: The start of the name of every scratch folder.
 _SCRATCH = ".armilu-"
 
 
 def bundled(name: str) -> Path:
-    """A file from the top of the repository. A wheel carries its copy inside the package."""
+    """Return the path of a file from the top of the repository. An installed package has its own copy."""
     package = Path(__file__).parent
     return (package / "bundled" if (package / "bundled").is_dir() else package.parents[1]) / name
 
 
 def read_text(path: Path) -> str:
-    """A UTF-8 file's text."""
+    """Read a UTF-8 file. Raises DataError, with the line, if it is in another encoding."""
     return decoded(path.read_bytes(), path)
 
 
 def decoded(content: bytes, path: Path) -> str:
-    """UTF-8 as text, without a byte-order mark, and with any kind of line end as `\\n`."""
+    """Decode a file's bytes as UTF-8, dropping any byte-order mark and turning every kind of line end into `\\n`."""
     try:
         return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError as error:
@@ -37,37 +41,40 @@ def decoded(content: bytes, path: Path) -> str:
 
 
 def read_json(path: Path) -> Any:
-    """A JSON file's content."""
+    """Read a JSON file. Raises DataError if it is malformed."""
     text = read_text(path)
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise DataError(f"{path}: not JSON ({error})") from None
+        raise DataError(f"{path}: not JSON ({reason(error)})") from None
 
 
 def toml_names(folder: Path) -> list[str]:
-    """The names of a folder's TOML files."""
+    """List the TOML files in a folder, by their names without the suffix."""
     return sorted(path.stem for path in folder.glob("*.toml"))
 
 
 def named_toml(name: str, folder: Path, kind: str) -> dict[str, Any]:
-    """The content of the TOML file that has this name in `folder`, or else this path."""
+    """Read the TOML file called `name` in `folder`, or else the one at the path `name`.
+
+    `kind` is what an error message calls such a file, for example `recipe`.
+    """
     shipped = toml_names(folder)
     if not (path := folder / f"{name}.toml" if name in shipped else Path(name)).is_file():
         raise DataError(f"there is no {kind} {name!r}; give a TOML file or one of {', '.join(shipped)}")
     try:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise DataError(f"{path}: not TOML ({error})") from None
+        raise DataError(f"{path}: not TOML ({reason(error)})") from None
 
 
 def write_json(path: Path, content: object) -> None:
-    """Write JSON that people can read."""
+    """Write a JSON file, indented and in UTF-8 so that people can read it."""
     path.write_text(json.dumps(content, ensure_ascii=False, indent=1) + "\n", encoding="utf-8")
 
 
 def require_vacant(out: Path, but: Collection[str] = ()) -> None:
-    """Refuse an output folder that already holds something, or that cannot be written. It may hold `but`."""
+    """Raise DataError if an output folder cannot be written, or holds anything except the names in `but`."""
     held = (path for path in out.glob("*") if path.name not in but and not path.name.startswith(_SCRATCH))
     if out.is_file() or any(held):
         raise DataError(f"{out} already exists and is not an empty folder; choose another --out or remove it")
@@ -75,7 +82,7 @@ def require_vacant(out: Path, but: Collection[str] = ()) -> None:
 
 
 def require_writable(out: Path) -> None:
-    """Refuse a folder that could not be made or written to."""
+    """Raise DataError if a folder could not be created or written to."""
     nearest = next(folder for folder in (out.resolve(), *out.resolve().parents) if folder.exists())
     if not nearest.is_dir() or not os.access(nearest, os.W_OK):
         raise DataError(f"{out} cannot be written: {nearest} is not a folder that you may write to")
@@ -83,9 +90,10 @@ def require_writable(out: Path) -> None:
 
 @contextmanager
 def staged(target: Path, last: str = "") -> Iterator[Path]:
-    """A path at which to write a file or a folder of files. They move to `target` if the block succeeds.
+    """Give a scratch path at which to write a file or a folder of files, and move it to `target` if the block succeeds.
 
-    Into a folder that exists they move one by one, ending with `last`, the file that makes the folder usable.
+    If `target` is a folder that exists, the files move into it one by one. The file called `last` moves last, so it
+    should be the one that marks the folder as complete.
     """
     with _writing(target):
         yield from _staged(target.resolve(), last)
@@ -111,14 +119,17 @@ def _staged(target: Path, last: str) -> Iterator[Path]:
 
 
 def clear_scratch(folder: Path) -> None:
-    """Remove what `staged` left in a folder when its process was killed."""
+    """Remove the scratch folders that `staged` left behind because its process was killed."""
     for scratch in filter(Path.is_dir, folder.glob(f"{_SCRATCH}*")):
         shutil.rmtree(scratch)
 
 
 @contextmanager
 def _writing(target: Path) -> Iterator[None]:
-    """Turn a failure to write, such as a full disk, into one line. Libraries written in Rust raise no OSError."""
+    """Turn a failure to write, such as a full disk, into a DataError.
+
+    Libraries that are written in Rust do not raise OSError, so their errors are recognised by their text.
+    """
     try:
         yield
     except ArmiluError:
@@ -131,9 +142,9 @@ def _writing(target: Path) -> Iterator[None]:
 
 
 def check_version(content: object, newest: int, path: Path) -> None:
-    """Refuse a stored format that this release does not know."""
+    """Raise DataError unless a stored file has a `format_version` that is at most `newest`."""
     version = content.get("format_version") if isinstance(content, dict) else None
     if not isinstance(version, int):
         raise DataError(f"{path}: it has no format_version, so ARMILU did not write it")
     if version > newest:
-        raise DataError(f"{path}: format {version} is newer than this release reads ({newest}); upgrade armilu")
+        raise DataError(f"{path}: format {version} needs a newer release of ARMILU; this one reads up to {newest}")

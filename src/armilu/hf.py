@@ -1,58 +1,63 @@
-"""Importing this module teaches Transformers the task `armilu`, and its `Auto` classes ARMILU's exported models.
+"""The Transformers integration. Importing this module registers the pipeline task `armilu` and the `Auto` classes.
 
 >>> import transformers
 >>> transformers.pipeline("armilu")("Thank you!")["penman"]
 '(g / general-thank)'
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import batched
 from pathlib import Path
 from typing import Any, Self
 
-import torch
-import transformers
-from transformers.pipelines import PIPELINE_REGISTRY
-
-from armilu.errors import ModelError
+from armilu.errors import DataError, ModelError
+from armilu.extras import needs_extra
+from armilu.files import StrPath
 from armilu.models.loading import STARTER, load, model_folder
-from armilu.models.parser import Parser, is_many
+from armilu.models.parser import CHUNK_SIZE, Parser, is_batch
+
+with needs_extra("train", "armilu.hf"):
+    import torch
+    import transformers
+    from transformers.pipelines import PIPELINE_REGISTRY
 
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
 _PRECISIONS = {"None": "auto", "auto": "auto", "float32": "fp32", "bfloat16": "bf16"}
 
 
 class ArmiluConfig(transformers.PreTrainedConfig):
-    """The config of an exported model, whose network is ONNX."""
+    """The Transformers config of an exported model. It is empty, because `armilu.json` has the real settings."""
 
     model_type = "armilu"
 
 
 class ArmiluModel(transformers.PreTrainedModel):
-    """Any of ARMILU's checkpoints as a Transformers model. Calling it is `Parser.parse`."""
+    """Wraps any ARMILU checkpoint as a Transformers model. Calling the model is the same as calling `Parser.parse`."""
 
     config_class = ArmiluConfig
 
     def __init__(self, folder: Path, precision: str = "auto") -> None:
         super().__init__(ArmiluConfig())
         self.folder, self.precision = folder, precision
-        # The parser's weights are packed for its engine. This is what `to` moves, and what `device` reads.
+        # The real weights belong to the parser's engine. This empty parameter lets `to()` and `device` work.
         self.anchor = torch.nn.Parameter(torch.empty(0), requires_grad=False)
         self.parsers: dict[torch.device, Parser] = {}
 
     @classmethod
-    def from_pretrained(cls, name: str | Path, *_: Any, dtype: Any = None, **options: Any) -> Self:
-        """Find a checkpoint by its folder or Hub id."""
+    def from_pretrained(cls, name: StrPath, *_: Any, dtype: Any = None, **options: Any) -> Self:
+        """Find a checkpoint by its folder or Hub id. Its weights are loaded on first use."""
         if not (precision := _PRECISIONS.get(str(dtype).removeprefix("torch."))):
             raise ModelError(f"dtype {dtype} is not supported; use torch.bfloat16 or torch.float32")
         hub = {key: options[key] for key in _HUB_OPTIONS if options.get(key) is not None}
         return cls(model_folder(name, **hub), precision).eval()
 
     def save_pretrained(self, *_: Any, **__: Any) -> None:
-        """Refused, since Transformers would write a checkpoint with no weights."""
+        """Raise ModelError, because Transformers would write a checkpoint without the weights."""
         raise ModelError(f"a parser is not changed by use; copy {self.folder}, or upload it with `armilu push`")
 
     @property
     def parser(self) -> Parser:
-        """The parser, loaded on the model's present device."""
+        """The parser, which is loaded again whenever the model has been moved to another device."""
         if self.device not in self.parsers:
             self.parsers = {self.device: load(self.folder, str(self.device), self.precision)}
         return self.parsers[self.device]
@@ -63,7 +68,10 @@ class ArmiluModel(transformers.PreTrainedModel):
 
 
 class ArmiluPipeline(transformers.Pipeline):
-    """Takes a text with its `context`, a dict of the two, or a list of either. Gives each parse as a dict."""
+    """The pipeline for the task `armilu`. It returns each parse as a dict.
+
+    It takes a text with its `context`, a dict of those two, a list of texts or dicts, or a torch dataset of them.
+    """
 
     _load_tokenizer = _load_processor = _load_feature_extractor = False
     _load_image_processor = _load_video_processor = False
@@ -74,18 +82,22 @@ class ArmiluPipeline(transformers.Pipeline):
         super().__init__(model, **options)
 
     def __call__(self, inputs: Any, context: Any = None, batch_size: Any = None, num_workers: Any = None) -> Any:
-        """Parse. The parser makes its own batches, whatever `batch_size` and `num_workers` are."""
+        """Parse the inputs. `batch_size` and `num_workers` are ignored, because the parser makes its own batches."""
         context = self._preprocess_params["context"] if context is None else context
+        if isinstance(inputs, torch.utils.data.Dataset) and not isinstance(inputs, Iterable):
+            if context is not None:
+                raise DataError("with a dataset, give each row its own `context`")
+            return _ParseStream(self, inputs)
         return self.postprocess(self._forward(self.preprocess(inputs, context)))
 
     def _sanitize_parameters(self, context: Any = None, **_: Any) -> tuple[dict[str, Any], ...]:
         return {"context": context}, {}, {}
 
     def preprocess(self, inputs: Any, context: Any = None) -> tuple[Any, Any]:
-        """The arguments of `Parser.parse`."""
+        """Convert the pipeline's inputs to the two arguments of `Parser.parse`."""
         if isinstance(inputs, dict):
             return inputs.get("text"), inputs.get("context", context)
-        if not is_many(inputs) or context is not None:
+        if not is_batch(inputs) or context is not None:
             return inputs, context
         rows = [row if isinstance(row, dict) else {"text": row} for row in inputs]
         return [row.get("text") for row in rows], [row.get("context") for row in rows]
@@ -94,8 +106,23 @@ class ArmiluPipeline(transformers.Pipeline):
         return self.model(*arguments)
 
     def postprocess(self, parses: Any) -> Any:
-        """Plain data."""
+        """Convert a parse, or a list of them, to dicts."""
         return [parse.to_dict() for parse in parses] if isinstance(parses, list) else parses.to_dict()
+
+
+class _ParseStream:
+    """The parses of a torch dataset, such as a `KeyDataset`. As in other pipelines, they are made while you iterate."""
+
+    def __init__(self, pipeline: ArmiluPipeline, dataset: Any) -> None:
+        self.pipeline, self.dataset = pipeline, dataset
+
+    def __len__(self) -> int:
+        return len(self.dataset)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        rows = (self.dataset[n] for n in range(len(self)))
+        for chunk in batched(rows, CHUNK_SIZE, strict=False):
+            yield from self.pipeline(list(chunk))
 
 
 transformers.AutoConfig.register(ArmiluConfig.model_type, ArmiluConfig)

@@ -1,4 +1,4 @@
-"""The `armilu` command. Each subcommand is a module with `add_options` and `run`, and imports its libraries late."""
+"""The `armilu` command. A subcommand only declares its options, calls the package, and prints the result."""
 
 import argparse
 import os
@@ -6,37 +6,29 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from armilu.cli import build, compare, demo, evaluate, export, parse, push, reproduce, score, train
+from armilu.cli.evaluation import COMPARE, EVALUATE, SCORE
+from armilu.cli.parsing import DEMO, PARSE
+from armilu.cli.sharing import BUILD, EXPORT, PUSH
+from armilu.cli.training import REPRODUCE, TRAIN
 from armilu.errors import ArmiluError
 from armilu.version import __version__
 
-_COMMANDS = (parse, build, train, evaluate, compare, score, export, push, reproduce, demo)
+COMMANDS = (PARSE, BUILD, TRAIN, EVALUATE, COMPARE, SCORE, EXPORT, PUSH, REPRODUCE, DEMO)
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
+        """Report a wrong option in one line, without the usage text."""
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Run a command. A user's mistake is one line on standard error and a non-zero status."""
-    parser = _Parser(prog="armilu", description="Parse dialogue turns into graphs of intents, slots and values.")
-    parser.add_argument("--version", action="version", version=f"armilu {__version__}")
-    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in _COMMANDS:
-        command = commands.add_parser(
-            module.__name__.rpartition(".")[2], help=module.__doc__, description=module.__doc__
-        )
-        command.set_defaults(run=module.run)
-        module.add_options(command)
-    options = parser.parse_args(arguments)
-    # oneDNN keeps kernels for 1,024 shapes, so memory would climb through a long job. A batch reuses only a few.
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "64")
+    """Run a command, and return its exit status. A user's mistake is one line on standard error."""
+    options = _argument_parser().parse_args(arguments)
     try:
         options.run(options)
         sys.stdout.flush()
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+    except BrokenPipeError:  # The program that reads the output, such as `head`, has stopped reading.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
@@ -46,3 +38,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"armilu: {cause}", file=sys.stderr)
         return 1
     return 0
+
+
+def _argument_parser() -> argparse.ArgumentParser:
+    about = "Parse dialogue turns into graphs of intents, slots and values."
+    parser = _ArgumentParser(prog="armilu", description=about, suggest_on_error=True)
+    parser.add_argument("--version", action="version", version=f"armilu {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for run, add_options in COMMANDS:
+        command = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, suggest_on_error=True)
+        command.set_defaults(run=run)
+        add_options(command)
+    return parser

@@ -1,7 +1,8 @@
 """The records that a reader yields, and the corpus that is assembled from them."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,8 @@ from armilu.notation import Turn
 from armilu.notation.turn import MAX_TURN_CHARACTERS
 
 SPLITS = ("train", "validation", "test")
+#: The file of a built dataset that lists its warnings.
+WARNINGS_FILE = "oddities.json"
 
 
 class DataWarning(NamedTuple):
@@ -79,6 +82,17 @@ class Corpus:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def sizes(self) -> dict[str, int]:
+        """The number of turns in each split."""
+        return {split: len(turns) for split, turns in self.splits.items()}
+
+    @property
     def nested(self) -> int:
         """The number of turns that have a nested intent, which BIO cannot hold."""
         return sum(turn.meaning.nested for turns in self.splits.values() for turn in turns)
+
+
+def describe_warnings(warnings: Iterable[DataWarning]) -> list[str]:
+    """Return a line for each kind of warning, with its count, most frequent first."""
+    counts = Counter(warning.kind for warning in warnings).most_common()
+    return [f"{count:,} warning{'s' if count > 1 else ''}: {kind}" for kind, count in counts]

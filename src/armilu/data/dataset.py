@@ -1,43 +1,82 @@
-"""A built dataset on disk: a Parquet file for each config and split, a card and a manifest."""
+"""A dataset as training and evaluation read it, and the Parquet folder that `armilu build` writes."""
 
+import io
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import batched
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from armilu.data.card import dataset_card
-from armilu.data.corpus import Corpus
-from armilu.data.rows import CONFIGS, turn_from_row
+from armilu.data.corpus import WARNINGS_FILE, Corpus, describe_warnings
+from armilu.data.reading import read_corpus
+from armilu.data.rows import CONFIGS, Config, turn_from_row
+from armilu.data.source import DATA_SUFFIXES, find_source
 from armilu.errors import DataError, GraphError, reason
-from armilu.files import check_version, read_json, require_vacant, staged, write_json
+from armilu.files import StrPath, check_version, read_json, require_vacant, staged, write_json
 from armilu.hub.download import find_folder, sha256
 from armilu.notation import Turn
 
 FORMAT_VERSION = 1
-MANIFEST = "build.json"
-WARNINGS_FILE = "oddities.json"
+MANIFEST_FILE = "build.json"
 
 _ROWS_PER_GROUP = 10_000
 
 
-class Dataset(NamedTuple):
-    """A dataset that `armilu build` wrote, ready to read."""
+@dataclass(frozen=True)
+class Dataset:
+    """Labelled turns by split, from a built folder or straight from a source."""
 
-    folder: Path
     name: str
-    sizes: dict[str, int]
     credit: str
-    #: Stands for the turns that training reads.
-    digest: str
+    #: The number of turns in each split.
+    sizes: dict[str, int]
+    #: The folder that holds the splits, or the source that they were read from.
+    path: Path
+    #: Returns the `armilu` config of a split, as the content of a Parquet file.
+    read_parquet: Callable[[str], bytes]
+
+    @classmethod
+    def from_folder(cls, folder: Path) -> Self:
+        """Open a folder that `armilu build` wrote."""
+        if not (path := folder / MANIFEST_FILE).is_file():
+            raise DataError(f"{folder} is not a dataset from `armilu build`: it has no {MANIFEST_FILE}")
+        check_version(manifest := read_json(path), FORMAT_VERSION, path)
+        try:
+            name, credit, sizes = str(manifest["name"]), manifest["credit"], manifest["sizes"]
+        except KeyError as error:
+            raise DataError(f"{path}: it has no {error}; build the dataset again") from None
+        return cls(name, credit, sizes, folder, lambda split: (folder / _file_name("armilu", split)).read_bytes())
+
+    @classmethod
+    def from_corpus(cls, corpus: Corpus) -> Self:
+        """Build a dataset in memory. It has the same turns and the same digest as a folder built from the corpus."""
+
+        @cache
+        def read_parquet(split: str) -> bytes:
+            _write_parquet(file := io.BytesIO(), CONFIGS["armilu"], corpus.splits[split])
+            return file.getvalue()
+
+        return cls(corpus.name, corpus.credit, corpus.sizes, corpus.source, read_parquet)
+
+    @cached_property
+    def digest(self) -> str:
+        """A checksum of the splits that training reads, by which a resumed run recognises its data."""
+        splits = (split for split in ("train", "validation") if split in self.sizes)
+        return sha256(b"".join(map(self.read_parquet, splits)))[:16]
 
     def turns(self, split: str) -> list[Turn]:
-        """The turns of one split."""
+        """Read the turns of one split. Raises DataError if there is no such split, or its file is damaged."""
         if split not in self.sizes:
             raise DataError(f"{self.name} has no {split} split; it has {', '.join(self.sizes)}")
-        path = self.folder / _file_name("armilu", split)
+        path = self.path / _file_name("armilu", split)
         try:
-            rows = pq.ParquetFile(path).read().to_pylist()
+            rows = pq.ParquetFile(pa.BufferReader(self.read_parquet(split))).read().to_pylist()
         except pa.ArrowException as error:
             raise DataError(f"{path}: {reason(error)}; build the dataset again") from None
         turns = []
@@ -49,34 +88,35 @@ class Dataset(NamedTuple):
         return turns
 
 
-def open_dataset(name: str | Path) -> Dataset:
-    """Open a built dataset by its folder or Hub id."""
-    folder = find_folder(name, "dataset", [MANIFEST, _file_name("armilu", "*")])
-    if not (folder / MANIFEST).is_file():
-        raise DataError(f"{name} is not a dataset from `armilu build`: it has no {MANIFEST}")
-    manifest = read_json(folder / MANIFEST)
-    check_version(manifest, FORMAT_VERSION, folder / MANIFEST)
-    try:
-        name, sizes, credit = manifest["name"], manifest["sizes"], manifest["credit"]
-    except KeyError as error:
-        raise DataError(f"{folder / MANIFEST}: it has no {error}; build the dataset again") from None
-    files = (folder / _file_name("armilu", split) for split in ("train", "validation") if split in sizes)
-    return Dataset(folder, str(name), sizes, credit, sha256(b"".join(map(Path.read_bytes, files)))[:16])
+def open_dataset(name: StrPath, layout: str | None = None) -> Dataset:
+    """Open a built dataset by its folder or Hub id, or read any source that `armilu build` reads.
+
+    `layout` names a source's format. What a build would say about a source is printed on standard error.
+    """
+    path = Path(name)
+    is_source = path.exists() or path.suffix.lower() in DATA_SUFFIXES
+    if (path / MANIFEST_FILE).is_file() or not is_source:
+        return Dataset.from_folder(find_folder(name, "dataset", [MANIFEST_FILE, _file_name("armilu", "*")]))
+    corpus = read_corpus(find_source(path, layout))
+    listed = ["`armilu build` lists the place of each warning."] if corpus.warnings else []
+    for line in (*corpus.notes, *describe_warnings(corpus.warnings), *listed):
+        print(line, file=sys.stderr)
+    return Dataset.from_corpus(corpus)
 
 
 def write_dataset(corpus: Corpus, out: Path) -> None:
-    """Write every config of a corpus. `out` must be empty, or an untouched build of the same source."""
+    """Write every config of a corpus, with a card and a manifest.
+
+    `out` must be new, empty, or an unchanged earlier build of the same source, which is then replaced.
+    """
     source = sha256(bytes(corpus.source.resolve()))[:16]
-    earlier = _earlier_build(out, source)
-    with staged(out, last=MANIFEST) as draft:
+    earlier = _replaceable_files(out, source)
+    with staged(out, last=MANIFEST_FILE) as draft:
         draft.mkdir()
         files = {name: {split: _file_name(name, split) for split in corpus.splits} for name in CONFIGS}
         for name, config in CONFIGS.items():
             for split, turns in corpus.splits.items():
-                with pq.ParquetWriter(draft / files[name][split], config.schema) as writer:
-                    for start in range(0, len(turns), _ROWS_PER_GROUP):
-                        rows = [config.row(turn) for turn in turns[start : start + _ROWS_PER_GROUP]]
-                        writer.write_table(pa.Table.from_pylist(rows, config.schema))
+                _write_parquet(draft / files[name][split], config, turns)
         digest = sha256(str(_digests(draft)).encode())[:16]
         card = dataset_card(corpus, files, digest, out.resolve().name)
         (draft / "README.md").write_text(card, encoding="utf-8")
@@ -86,18 +126,24 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
             "name": corpus.name,
             "credit": corpus.credit,
             "source": source,
-            "sizes": {split: len(turns) for split, turns in corpus.splits.items()},
+            "sizes": corpus.sizes,
             "files": _digests(draft),
         }
-        write_json(draft / MANIFEST, manifest)
+        write_json(draft / MANIFEST_FILE, manifest)
     for stale in earlier - manifest["files"].keys():
         (out / stale).unlink()
 
 
-def _earlier_build(out: Path, source: str) -> set[str]:
-    """The files that this build may replace."""
-    if (out / MANIFEST).is_file():
-        manifest = read_json(out / MANIFEST)
+def _write_parquet(file: Path | IO[bytes], config: Config, turns: Sequence[Turn]) -> None:
+    with pq.ParquetWriter(file, config.schema) as writer:
+        for group in batched(turns, _ROWS_PER_GROUP, strict=False):
+            writer.write_table(pa.Table.from_pylist(list(map(config.row, group)), config.schema))
+
+
+def _replaceable_files(out: Path, source: str) -> set[str]:
+    """Return the files of an unchanged earlier build of this source. Raises DataError if `out` holds anything else."""
+    if (out / MANIFEST_FILE).is_file():
+        manifest = read_json(out / MANIFEST_FILE)
         if isinstance(manifest, dict) and (manifest.get("source"), manifest.get("files")) == (source, _digests(out)):
             return set(manifest["files"])
     require_vacant(out)
@@ -105,7 +151,7 @@ def _earlier_build(out: Path, source: str) -> set[str]:
 
 
 def _digests(folder: Path) -> dict[str, str]:
-    files = (path for path in sorted(folder.iterdir()) if path.name != MANIFEST and path.is_file())
+    files = (path for path in sorted(folder.iterdir()) if path.name != MANIFEST_FILE and path.is_file())
     return {path.name: sha256(path.read_bytes()) for path in files}
 
 

@@ -4,18 +4,17 @@ import importlib.util
 import json
 import sys
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from armilu.errors import DataError
-from armilu.files import bundled
+from armilu.files import StrPath, bundled
 from armilu.notation import Act, Bio, Turn, dumps, loads, locate, to_bio
 from armilu.notation.frame import acts_arrow_type
 from armilu.notation.locate import restore_offsets
 
-Row = dict[str, Any]
+type Row = dict[str, Any]
 
 _TEXT, _NUMBER, _TEXTS = pa.string(), pa.int32(), pa.list_(pa.string())
 
@@ -71,7 +70,7 @@ def turn_from_row(row: Mapping[str, Any]) -> Turn:
     return Turn(text, meaning, context, row.get("dialogue_id") or "", row.get("turn") or 0)
 
 
-def load_dataset(config: str = "armilu", source: str | Path | None = None, split: str | None = None) -> Any:
+def run_loading_script(config: str, source: StrPath | None, split: str | None) -> Any:
     """MultiWOZ 2.3, or a local `source` in any layout, as a `DatasetDict`; with `split`, as one `Dataset`."""
     if config not in CONFIGS:
         raise DataError(f"there is no config {config!r}; choose from {', '.join(CONFIGS)}")

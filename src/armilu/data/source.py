@@ -10,11 +10,12 @@ from armilu.data.formats import FORMATS, multiwoz_release, seq
 from armilu.data.splits import split_in_name
 from armilu.data.text_files import check_size, read_source_text
 from armilu.errors import DataError
+from armilu.files import StrPath
 
 MAX_FILES = 10_000
 
 _HEAD_CHARACTERS = 2**16
-_SUFFIXES = {".txt", ".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".yml", ".yaml", ".zip", ".in", ".xlsx"}
+DATA_SUFFIXES = {".txt", ".tsv", ".csv", ".json", ".jsonl", ".ndjson", ".yml", ".yaml", ".zip", ".in", ".xlsx"}
 #: These formats keep each split in its own folder, so the name of the folder gives the split of a single file too.
 _IN_SPLIT_FOLDERS = ("seq", "sgd")
 
@@ -51,7 +52,7 @@ class Source(NamedTuple):
         return next(filter(None, map(split_in_name, [file.stem, *folders])), None)
 
 
-def find_source(path: str | Path | None, layout: str | None = None) -> Source:
+def find_source(path: StrPath | None, layout: str | None = None) -> Source:
     """Find the data files at a path, and recognise their format unless `layout` names it.
 
     With no path, the source is the MultiWOZ 2.3 archive, which is downloaded once. Raises DataError if the path is
@@ -109,7 +110,7 @@ def _data_files(folder: Path) -> Iterator[Path]:
             raise DataError(f"{folder}: it holds more than {MAX_FILES:,} files; name the corpus's own folder")
         if not {"build.json", "armilu.json"} & {path.name for path in paths}:
             waiting += filter(Path.is_dir, paths)
-            yield from (path for path in paths if path.is_file() and path.suffix.lower() in _SUFFIXES)
+            yield from (path for path in paths if path.is_file() and path.suffix.lower() in DATA_SUFFIXES)
             if any(path.name == "seq.out" for path in paths) and not (texts := paths[0].with_name("seq.in")).exists():
                 raise DataError(f"{texts}: it is missing beside seq.out")
 

@@ -68,8 +68,8 @@ def at_place(place: str) -> Iterator[None]:
         raise DataError(f"{place}: it holds half of a character, such as a cut emoji") from None
     except DataError as error:
         raise DataError(f"{place}: {error}") from None
-    except RecursionError:
-        raise DataError(f"{place}: it is nested too deeply") from None
+    except RecursionError as error:
+        raise DataError(f"{place}: {reason(error)}") from None
     except (ValueError, TypeError, AttributeError, IndexError) as error:
         raise DataError(f"{place}: a field has the wrong form ({reason(error)})") from None
 

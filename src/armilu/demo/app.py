@@ -1,14 +1,17 @@
-"""The Gradio app."""
+"""The Gradio app: a dialogue goes in, and the parse of its last turn comes out."""
 
 from typing import Any
 
-import gradio
-
 from armilu.errors import ArmiluError
+from armilu.extras import needs_extra
 from armilu.models.parser import Parser
 from armilu.notation import dumps
 from armilu.notation.drawing import draw, highlight_values
 
+with needs_extra("demo", "the demo"):
+    import gradio
+
+#: The most lines of a pasted dialogue that are given to the parser as context.
 _MAX_TURNS = 200
 _EXAMPLES = [
     "I'd like a moderately priced hotel in the north with free parking.",
@@ -17,7 +20,7 @@ _EXAMPLES = [
 
 
 def build_app(parser: Parser, examples: bool) -> gradio.Blocks:
-    """A dialogue goes in, and its last turn's parse comes out. `examples` suit the starter model only."""
+    """Build the app for a parser. `examples` adds some travel dialogues, which suit the starter model only."""
 
     def show(dialogue: str) -> tuple[Any, ...]:
         *context, text = [line.strip() for line in dialogue.splitlines() if line.strip()] or [""]
@@ -47,3 +50,10 @@ def build_app(parser: Parser, examples: bool) -> gradio.Blocks:
         if examples:
             gradio.Examples(_EXAMPLES, dialogue, cache_examples=False)
     return app
+
+
+def serve(app: gradio.Blocks, port: int | None) -> None:
+    """Serve the app on the loopback address, print its address, and wait until Ctrl-C."""
+    app.launch(server_name="127.0.0.1", server_port=port, share=False, quiet=True, prevent_thread_lock=True)
+    print(app.local_url, flush=True)
+    app.block_thread()

@@ -1,7 +1,13 @@
-"""The files of a Space that runs the demo. ARMILU is not on PyPI, so they include the package."""
+"""Put the demo on the Hub as a Space. ARMILU is not on PyPI, so the Space gets a copy of the package."""
 
 import importlib.metadata
 from pathlib import Path
+
+from armilu.errors import DataError
+from armilu.extras import requirements
+from armilu.hub.push import Repository
+from armilu.models.config import ONNX_FILE
+from armilu.models.loading import is_starter, model_folder
 
 _APP = '''"""The ARMILU demo. The package lies beside this file."""
 
@@ -16,7 +22,7 @@ _CARD = """---
 title: ARMILU
 sdk: gradio
 sdk_version: {gradio}
-python_version: "3.12"
+python_version: "3.14"
 app_file: app.py
 license: apache-2.0
 short_description: Parses dialogue turns into graphs
@@ -24,17 +30,33 @@ short_description: Parses dialogue turns into graphs
 
 Type a dialogue, and see the intents, slots and values of its last turn. A private model needs the secret `HF_TOKEN`.
 """
+_CPU_TORCH = "--extra-index-url https://download.pytorch.org/whl/cpu"
 _PACKAGE_FILES = (".py", ".toml", ".html", ".json", ".onnx", ".md")
 
 
-def space_files(model: str | None) -> dict[str, Path | bytes]:
-    """The Space's files by name, for a model on the Hub or else the starter model."""
+def space_files(model: str | None, exported: bool) -> dict[str, Path | bytes]:
+    """Return the Space's files by name.
+
+    `model` is a Hub id, or None for the starter; an `exported` one needs no torch.
+    """
     package = Path(__file__).parents[1]
     own = {f"armilu/{path.relative_to(package).as_posix()}": path for path in package.rglob("*")}
-    needs = [need for need in importlib.metadata.requires("armilu") or () if "extra ==" not in need]
+    needs = requirements() + ([] if exported else [_CPU_TORCH, *requirements("train")])
     files: dict[str, Path | bytes] = {name: path for name, path in own.items() if path.suffix in _PACKAGE_FILES}
     return files | {
         "app.py": _APP.format(model=model).encode(),
         "README.md": _CARD.format(gradio=importlib.metadata.version("gradio")).encode(),
-        "requirements.txt": "\n".join(["--extra-index-url https://download.pytorch.org/whl/cpu", *needs, ""]).encode(),
+        "requirements.txt": "\n".join([*needs, ""]).encode(),
     }
+
+
+def push_space(model: str | None, repo: str, public: bool) -> str:
+    """Upload the demo of a model on the Hub, or of the starter model, as a Space. Return the Space's address."""
+    if is_starter(model):
+        model = None
+    elif Path(str(model)).exists():
+        raise DataError(f"a Space cannot read {model}; upload it with `armilu push`, and give its Hub id")
+    files = space_files(model, exported=(model_folder(model) / ONNX_FILE).is_file())
+    space = Repository(repo, "space", public, sdk="gradio")
+    space.push_files(files)
+    return space.url

@@ -1,1 +1,1 @@
-"""Judge a system on labelled turns: its outputs, their summary, and a page that shows its errors."""
+"""Evaluate a system on labelled turns: get its outputs, summarise them, and write a report of its errors."""

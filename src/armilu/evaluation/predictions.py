@@ -1,4 +1,4 @@
-"""Files of a system's outputs: JSON Lines with `penman`, or ConvLab's `output.json` or `predictions.json`."""
+"""A system's outputs, and their files: JSON Lines with `penman`, or ConvLab's `output.json` or `predictions.json`."""
 
 import json
 from collections.abc import Sequence
@@ -8,40 +8,66 @@ from typing import Any, NamedTuple
 from armilu.data.formats.unified import convert_act
 from armilu.data.json_records import json_objects
 from armilu.data.text_files import at_place
-from armilu.errors import DataError
-from armilu.evaluation.outputs import Output
+from armilu.errors import DataError, GraphError, MalformedReferenceError
 from armilu.files import staged
-from armilu.notation import Act, Meaning, Turn, dumps
+from armilu.notation import Act, Meaning, Turn, dumps, loads, locate
 from armilu.notation.frame import fold
-from armilu.scoring import Graph
+from armilu.scoring import Graph, score
+from armilu.scoring.metric import Scores
 
-#: Golden acts may follow other labels than the references, so of this many rows on end, only half must agree.
-_STRETCH = 40
-_ALIKE = "take the same split, and sort both alike"
+#: ConvLab's golden acts may be labelled differently from the references, so in any window of this many rows, only half
+#: have to agree with them.
+_ORDER_WINDOW = 40
+_ORDER_ADVICE = "take the same split, and sort both alike"
+
+
+class SystemOutput(NamedTuple):
+    """What a system gave for one turn: a graph, which may be malformed or missing, and perhaps a confidence."""
+
+    graph: Graph | None
+    confidence: float | None = None
+
+    def meaning(self, text: str) -> Meaning:
+        """Return the graph as a meaning whose values have their offsets in `text`. A malformed graph gives no acts."""
+        try:
+            return locate(loads(self.graph), text) if isinstance(self.graph, str) else self.graph or Meaning()
+        except GraphError:
+            return Meaning()
 
 
 class Entry(NamedTuple):
-    """An output in a file, with its place and whatever tells which turn it is for."""
+    """A row of a file of outputs, with its place, and with the id and text of its turn if the row gives them."""
 
     place: str
-    output: Output
+    output: SystemOutput
     id: str | None
     text: str | None
-    #: ConvLab's copy of the reference.
+    #: The reference that ConvLab stores beside its prediction.
     golden: Meaning | None = None
 
 
-def read_predictions(path: Path, turns: Sequence[Turn]) -> list[Output]:
-    """The outputs in a file, which must have one for each turn, in order."""
+def score_files(predictions: Path, references: Path) -> Scores:
+    """Score a file of predictions against a file of references, row by row."""
+    predicted, expected = read_entries(predictions), read_references(references)
+    check_order(predicted, expected)
+    graphs: list[Any] = [[entry.output.graph for entry in entries] for entries in (predicted, expected)]
+    try:
+        return score(*graphs)
+    except MalformedReferenceError as error:
+        raise DataError(f"{expected[error.row - 1].place}: malformed graph at its {error.fault}") from None
+
+
+def read_predictions(path: Path, turns: Sequence[Turn]) -> list[SystemOutput]:
+    """Read a file's outputs. Raises DataError unless there is one for each of the turns, in the same order."""
     entries = read_entries(path)
-    check_order(entries, [Entry("", Output(turn.meaning), turn.id, turn.text) for turn in turns])
+    check_order(entries, [Entry("", SystemOutput(turn.meaning), turn.id, turn.text) for turn in turns])
     if len(entries) != len(turns):
         raise DataError(f"{path}: it has {len(entries):,} predictions, but the split has {len(turns):,} turns")
     return [entry.output for entry in entries]
 
 
-def write_predictions(path: Path, turns: Sequence[Turn], outputs: Sequence[Output]) -> None:
-    """The inverse of `read_predictions`."""
+def write_predictions(path: Path, turns: Sequence[Turn], outputs: Sequence[SystemOutput]) -> None:
+    """Write outputs as JSON Lines, each with the id of its turn. This is the inverse of `read_predictions`."""
     rows = (
         {"id": turn.id, "penman": dumps(graph) if isinstance(graph, Meaning) else graph, "confidence": confidence}
         for turn, (graph, confidence) in zip(turns, outputs, strict=True)
@@ -51,7 +77,7 @@ def write_predictions(path: Path, turns: Sequence[Turn], outputs: Sequence[Outpu
 
 
 def read_entries(path: Path) -> list[Entry]:
-    """Each row of a file."""
+    """Read each row of a file of outputs."""
     entries = []
     for place, row in json_objects(path):
         with at_place(place):
@@ -61,29 +87,31 @@ def read_entries(path: Path) -> list[Entry]:
             names = row.get("id"), row.get("text", row.get("utterance"))
             name, text = (None if part is None else str(part) for part in names)
             graph, golden = _graphs(row)
-            entries.append(Entry(place, Output(graph, confidence), name, text, golden))
+            entries.append(Entry(place, SystemOutput(graph, confidence), name, text, golden))
     return entries
 
 
 def read_references(path: Path) -> list[Entry]:
-    """Each row of a file. ConvLab's output holds its references beside its predictions."""
-    return [row if row.golden is None else row._replace(output=Output(row.golden)) for row in read_entries(path)]
+    """Read each row of a file of references. From ConvLab's output, the golden acts are taken."""
+    return [row if row.golden is None else row._replace(output=SystemOutput(row.golden)) for row in read_entries(path)]
 
 
 def check_order(entries: Sequence[Entry], references: Sequence[Entry]) -> None:
-    """Refuse entries that belong to other turns."""
-    places, astray = [], []
+    """Raise DataError if ids, texts or ConvLab's golden acts show that entries and references are for other turns."""
+    places, mismatched = [], []
     for entry, reference in zip(entries, references, strict=False):
-        for ours, theirs, kind in ((entry.id, reference.id, "id"), (entry.text, reference.text, "text")):
-            if ours is not None and theirs is not None and fold(ours) != fold(theirs):
-                raise DataError(f"{entry.place}: {kind} {ours!r:.60} meets reference {theirs!r:.60}; {_ALIKE}")
+        for own, expected, kind in ((entry.id, reference.id, "id"), (entry.text, reference.text, "text")):
+            if own is not None and expected is not None and fold(own) != fold(expected):
+                raise DataError(f"{entry.place}: {kind} {own!r:.60} meets reference {expected!r:.60}; {_ORDER_ADVICE}")
         if entry.golden and entry.golden.frames:
             places.append(entry.place)
-            astray.append(_intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))))
-    for first in range(max(0, len(astray) - _STRETCH) + 1):
-        if 2 * sum(stretch := astray[first : first + _STRETCH]) > len(stretch):
-            place = places[astray.index(True, first)]
-            raise DataError(f"{place}: from here on, most golden acts have none of the reference's intents; {_ALIKE}")
+            mismatched.append(_intents(entry.golden).isdisjoint(_intents(reference.output.meaning(""))))
+    for first in range(max(0, len(mismatched) - _ORDER_WINDOW) + 1):
+        if 2 * sum(window := mismatched[first : first + _ORDER_WINDOW]) > len(window):
+            place = places[mismatched.index(True, first)]
+            raise DataError(
+                f"{place}: from here on, most golden acts have none of the reference's intents; {_ORDER_ADVICE}"
+            )
 
 
 def _intents(meaning: Meaning) -> set[str]:
@@ -91,7 +119,7 @@ def _intents(meaning: Meaning) -> set[str]:
 
 
 def _graphs(row: dict[str, Any]) -> tuple[Graph | None, Meaning | None]:
-    """A row's prediction, and ConvLab's copy of the reference."""
+    """Return a row's prediction, and the reference that ConvLab stores beside it, if there is one."""
     if "penman" in row or not row.keys() & {"predict", "predictions"}:
         return row["penman"] if isinstance(row["penman"], str) else None, None
     acts = row["predict"] if "predict" in row else row["predictions"]["dialogue_acts"]
@@ -105,7 +133,10 @@ def _convlab_meaning(acts: Any) -> Meaning:
 
 
 def _convlab_act(act: Any) -> Act:
-    """ConvLab-2 writes `[intent, slot, value]`. ConvLab-3 writes objects or four parts, with "" for no value."""
+    """Convert an act of ConvLab-2, which is `[intent, slot, value]`, or of ConvLab-3, which adds a domain.
+
+    ConvLab-3 writes either a list or an object, and uses the empty string for a missing value.
+    """
     match act:
         case [str(intent), str(slot), str(value)]:
             return Act(intent, slot, value)

@@ -2,18 +2,19 @@
 
 import hashlib
 import http.client
+import os
 import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from armilu.errors import DataError, HubError, reason
-from armilu.files import staged
+from armilu.files import StrPath, staged
 
 _TIMEOUT_SECONDS = 60
 
 
-def find_folder(name: str | Path, repo_type: str, patterns: list[str], **hub: Any) -> Path:
+def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) -> Path:
     """Return the folder called `name` if there is one, and otherwise download the Hub repository of that name.
 
     Only the files that match `patterns` are downloaded. `hub` holds further arguments for `snapshot_download`. Raises
@@ -22,9 +23,9 @@ def find_folder(name: str | Path, repo_type: str, patterns: list[str], **hub: An
     if Path(name).is_dir():
         return Path(name)
     if Path(name).exists():
-        raise HubError(f"{name}: it is a file, and a {repo_type} is a folder or a Hub id")
-    if isinstance(name, Path) or name.count("/") != 1 or name.startswith((".", "/")):
-        raise HubError(f"{name}: no such folder, and not a Hub id of the form owner/name")
+        raise HubError(f"{os.fspath(name)}: it is a file, and a {repo_type} is a folder or a Hub id")
+    if not isinstance(name, str) or name.count("/") != 1 or name.startswith((".", "/")):
+        raise HubError(f"{os.fspath(name)}: no such folder, and not a Hub id of the form owner/name")
 
     from huggingface_hub import snapshot_download
     from huggingface_hub.errors import RepositoryNotFoundError

@@ -1,4 +1,4 @@
-"""Upload a model, a dataset or the metric."""
+"""Upload a model, a dataset or the metric to the Hugging Face Hub."""
 
 import re
 import shlex
@@ -14,7 +14,7 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 from armilu.errors import HubError, reason
 from armilu.files import bundled, read_text
 
-#: What ARMILU writes into each kind of folder. Whatever else a user keeps there stays at home.
+#: The files that ARMILU writes into each kind of folder. No other file in a folder is uploaded.
 _OWN_FILES = {
     "model": (
         "armilu.json", "training.json", "config.json", "generation_config.json", "tokenizer.json",
@@ -25,15 +25,19 @@ _OWN_FILES = {
 
 
 class Repository:
-    """A repository that exists and that the user's token may write to. A new one is private by default."""
+    """A repository on the Hub to which the user's token may write.
+
+    Creating this object creates the repository if necessary, as a private one unless `public` is set. It raises
+    HubError if the token cannot write there, or if the repository is public and `public` is not set.
+    """
 
     def __init__(self, name: str, repo_type: str, public: bool = False, sdk: str = "static") -> None:
         self.api, self.repo_type, self.public = HfApi(), repo_type, public
-        #: Other repositories, to which this one's card will link.
+        #: Other repositories of the same study, to which this one's card will link.
         self.related: list[Repository] = []
         if not get_token():
             raise HubError(f"cannot push to {name}: there is no Hub token; run `hf auth login` or set HF_TOKEN")
-        with _asking(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
+        with _hub_errors(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
             space: dict[str, Any] = {"space_sdk": sdk} if repo_type == "space" else {}
             url = self.api.create_repo(name, repo_type=repo_type, private=not public, exist_ok=True, **space)
             self.name, self.url = url.repo_id, str(url)
@@ -46,21 +50,24 @@ class Repository:
             print(f"{self.name} exists and stays private; change that in its settings.", file=sys.stderr)
 
     def push_folder(self, folder: Path) -> None:
-        """Upload a model or dataset. Its card's snippet is made to load from this repository."""
+        """Upload the files that ARMILU wrote in a model's or a dataset's folder, replacing those of an earlier push."""
         patterns = _OWN_FILES[self.repo_type]
         files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
         if (folder / "README.md").is_file():
             files["README.md"] = self._card(folder / "README.md")
-        again = shlex.join(["armilu", "push", str(folder), self.name, *(["--public"] if self.public else [])])
-        with _asking(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{again}`"):
+        retry_command = shlex.join(["armilu", "push", str(folder), self.name, *(["--public"] if self.public else [])])
+        with _hub_errors(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{retry_command}`"):
             # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
-            there = self.api.list_repo_files(self.name, repo_type=self.repo_type)
+            existing = self.api.list_repo_files(self.name, repo_type=self.repo_type)
             self._commit(
-                files, [name for name in there if name not in files and any(fnmatch(name, own) for own in patterns)]
+                files, [name for name in existing if name not in files and any(fnmatch(name, own) for own in patterns)]
             )
 
     def push_metric(self) -> None:
-        """Upload the metric. `evaluate` looks for a script with the name of the repository."""
+        """Upload the metric.
+
+        Its script is renamed after the repository, which is the name that `evaluate` looks for.
+        """
         folder = bundled("metric_script")
         files: dict[str, Path | bytes] = {
             f"{self.name.partition('/')[2]}.py": folder / "metric_script.py",
@@ -70,11 +77,12 @@ class Repository:
         self.push_files(files)
 
     def push_files(self, files: dict[str, Path | bytes]) -> None:
-        """Upload some files, by their names in the repository."""
-        with _asking(f"the upload to {self.name} failed", "try again"):
+        """Upload files or their contents, given by the names that they will have in the repository."""
+        with _hub_errors(f"the upload to {self.name} failed", "try again"):
             self._commit(files, [])
 
     def _card(self, path: Path) -> bytes:
+        """Return a card whose snippets load from this repository, and which links to the related ones."""
         local_load = r'(load\(|load_dataset\(|model=)"\.(?:[^"\\]|\\.)*"'
         card = re.sub(local_load, rf'\1"{self.name}"', read_text(path))
         if self.related:
@@ -94,7 +102,8 @@ class Repository:
 
 
 @contextmanager
-def _asking(what: str, advice: str) -> Iterator[None]:
+def _hub_errors(what: str, advice: str) -> Iterator[None]:
+    """Turn any error of the Hub's client inside the block into a HubError that says what failed and what to do."""
     try:
         yield
     except Exception as error:  # The client's errors have no common base.

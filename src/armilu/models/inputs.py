@@ -1,128 +1,135 @@
-"""Lay out a turn and its context as token ids, keeping track of where each word is."""
+"""Encode a turn and its context as token ids, keeping track of where each word is in the text."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, count
 from typing import NamedTuple
 
+from armilu.models.config import ModelConfig
 from armilu.models.tokenizer import Pieces, Tokenizer
 from armilu.notation.frame import Span, fold
 from armilu.notation.text import normalise, split_words
 
 USER, SYSTEM = "[USER]", "[SYSTEM]"
 
-#: Longer words are shown to the model by their first pieces. Values are cut from the text, so they stay whole.
+#: The model sees only this many tokens of a word. Values are cut from the text, so a longer word still stays whole.
 _MAX_WORD_PIECES = 16
 _SENTENCE_ENDS = frozenset(".!?\u3002\uff01\uff1f")
 
 
-class Passage(NamedTuple):
-    """The words of one turn that a model sees: their offsets in `text` and their token ids."""
+class EncodedTurn(NamedTuple):
+    """The words of one turn: for each, its offsets in `text` and its token ids."""
 
     text: str
     spans: list[Span]
     pieces: list[Pieces]
 
-    def cut(self, first: int, stop: int | None = None) -> Passage:
-        """The same turn with fewer words."""
-        return Passage(self.text, self.spans[first:stop], self.pieces[first:stop])
+    def cut(self, first: int, stop: int | None = None) -> EncodedTurn:
+        """Return the same turn with only the words from `first` up to `stop`."""
+        return EncodedTurn(self.text, self.spans[first:stop], self.pieces[first:stop])
 
     def offsets(self, first: int, stop: int) -> Span:
-        """The characters that a run of words covers."""
+        """Return the span of the text that the words from `first` up to `stop` cover."""
         return self.spans[first][0], self.spans[stop - 1][1]
 
 
-class Input(NamedTuple):
-    """What a model is given: `[USER] ... [SYSTEM] ... [USER] turn`, between the tokenizer's special tokens."""
+class EncodedInput(NamedTuple):
+    """A model's input: `[USER] ... [SYSTEM] ... [USER] turn`, between the tokenizer's special tokens."""
 
     ids: list[int]
-    turn: Passage
-    context: list[Passage]
-    #: Where in `ids` the turn's marker is.
+    turn: EncodedTurn
+    context: list[EncodedTurn]
+    #: The index in `ids` of the `[USER]` marker that opens the turn.
     turn_start: int
-    #: Where a tagger reads the labels of the whole turn: `[CLS]`, or T5's closing token.
-    summary: int
+    #: The index in `ids` of the token that stands for the whole input: `[CLS]`, or T5's closing token.
+    cls_position: int
 
     def word_positions(self) -> list[int]:
-        """Where in `ids` each word of the turn begins."""
+        """Return the index in `ids` of the first token of each word of the turn."""
         return list(accumulate(map(len, self.turn.pieces), initial=self.turn_start + 1))[:-1]
 
 
-class InputWriter:
-    """Writes the inputs of one model.
+class InputEncoder:
+    """Encodes the inputs of one model, in the same way for training and for parsing."""
 
-    With `distinct`, different words never share token ids, even if the tokenizer cannot spell them, so that a
-    generator can copy any word.
-    """
-
-    def __init__(
-        self, tokenizer: Tokenizer, context_turns: int, max_length: int, lowercase: bool, distinct: bool
-    ) -> None:
-        self.tokenizer = tokenizer
-        self._context_turns, self._lowercase, self._distinct = context_turns, lowercase, distinct
+    def __init__(self, tokenizer: Tokenizer, config: ModelConfig) -> None:
+        self.tokenizer, self._config = tokenizer, config
         self._user, self._system = tokenizer.token_to_id(USER), tokenizer.token_to_id(SYSTEM)
+        # Encoding one marker shows which special tokens the tokenizer puts before and after a text.
         wrapped = tokenizer.encode(USER, add_special_tokens=True)
-        self._opening, self._closing = (wrapped[: wrapped.index(self._user)], wrapped[wrapped.index(self._user) + 1 :])
-        self._room = max_length - len(wrapped)
+        self._opening, self._closing = wrapped[: wrapped.index(self._user)], wrapped[wrapped.index(self._user) + 1 :]
+        self._room = config.max_length - len(wrapped)
         self._pieces = lru_cache(maxsize=50_000)(self._tokenize)
 
-    def write(self, text: str, context: Sequence[str] = ()) -> list[Input]:
-        """One input; none for a turn without words; several for a turn that is longer than the window."""
-        owners: dict[Pieces, str] = {}
-        turn = self._passage(text, owners)
-        earlier = [self._passage(said, owners) for said in context[::-1][: self._context_turns]]
-        return [self._input(part, earlier) for part in self._parts(turn)]
+    def encode(self, text: str, context: Sequence[str] = ()) -> list[EncodedInput]:
+        """Encode a turn with its context.
 
-    def _input(self, turn: Passage, earlier: list[Passage]) -> Input:
-        """Fill the room that the turn leaves with context, newest words first."""
+        A turn with no words gives no input, and one that is too long gives several.
+        """
+        words_by_pieces: dict[Pieces, str] = {}
+        turn = self._encode_turn(text, words_by_pieces)
+        earlier = [
+            self._encode_turn(earlier_text, words_by_pieces)
+            for earlier_text in context[::-1][: self._config.context_turns]
+        ]
+        return [self._with_context(part, earlier) for part in self._split_to_fit(turn)]
+
+    def _with_context(self, turn: EncodedTurn, earlier: list[EncodedTurn]) -> EncodedInput:
+        """Build the input for a turn, filling the remaining room with context. The newest words are kept first."""
         ids = [self._user, *chain.from_iterable(turn.pieces), *self._closing]
         turn_length = len(ids)
         room = self._room - sum(map(len, turn.pieces))
-        context: list[Passage] = []
-        for age, passage in enumerate(earlier):
-            fitting = _fitting(passage.pieces[::-1], room - 1)
-            if room < 1 or (passage.pieces and not fitting):
+        context: list[EncodedTurn] = []
+        for age, encoded in enumerate(earlier):
+            fitting = _words_that_fit(encoded.pieces[::-1], room - 1)
+            if room < 1 or (encoded.pieces and not fitting):
                 break
-            context.insert(0, kept := passage.cut(len(passage.pieces) - fitting))
+            context.insert(0, kept := encoded.cut(len(encoded.pieces) - fitting))
             ids[:0] = written = [self._user if age % 2 else self._system, *chain.from_iterable(kept.pieces)]
-            room = room - len(written) if fitting == len(passage.pieces) else 0
+            room = room - len(written) if fitting == len(encoded.pieces) else 0
         ids[:0] = self._opening
-        return Input(ids, turn, context, len(ids) - turn_length, 0 if self._opening else len(ids) - 1)
+        return EncodedInput(ids, turn, context, len(ids) - turn_length, 0 if self._opening else len(ids) - 1)
 
-    def _parts(self, turn: Passage) -> Iterator[Passage]:
-        """Split a long turn, after a sentence where there is one."""
+    def _split_to_fit(self, turn: EncodedTurn) -> Iterator[EncodedTurn]:
+        """Split a turn into parts that fit the model's window, at the ends of sentences where possible."""
         while turn.pieces:
-            stop = max(1, _fitting(turn.pieces[: self._room], self._room))
+            stop = max(1, _words_that_fit(turn.pieces[: self._room], self._room))
             if stop < len(turn.pieces):
                 ends = (n for n in range(stop, 0, -1) if turn.text[turn.spans[n - 1][0]] in _SENTENCE_ENDS)
                 stop = next(ends, stop)
             yield turn.cut(0, stop)
             turn = turn.cut(stop)
 
-    def _passage(self, text: str, owners: dict[Pieces, str]) -> Passage:
-        passage = Passage(text, [], [])
+    def _encode_turn(self, text: str, words_by_pieces: dict[Pieces, str]) -> EncodedTurn:
+        encoded = EncodedTurn(text, [], [])
         for start, end in split_words(text):
             if pieces := self._pieces(word := text[start:end]):
-                passage.spans.append((start, end))
-                passage.pieces.append(self._own(pieces, fold(word), owners) if self._distinct else pieces)
-        return passage
+                encoded.spans.append((start, end))
+                encoded.pieces.append(
+                    self._make_unique(pieces, fold(word), words_by_pieces) if self._config.copies_words else pieces
+                )
+        return encoded
 
-    def _own(self, pieces: Pieces, word: str, owners: dict[Pieces, str]) -> Pieces:
-        """Number a word whose token ids another word of this input already has."""
-        if owners.setdefault(pieces, word) == word:
+    def _make_unique(self, pieces: Pieces, word: str, words_by_pieces: dict[Pieces, str]) -> Pieces:
+        """Append a number to a word's tokens if another word of this input already has the same ones.
+
+        That happens when the tokenizer cannot spell either word. A model that copies words must be able to tell them
+        apart.
+        """
+        if words_by_pieces.setdefault(pieces, word) == word:
             return pieces
         digits = ([self._pieces(digit) for digit in str(number)] for number in count(2))
         numbered = (tuple(chain(pieces, *number)) for number in digits)
-        return next(candidate for candidate in numbered if owners.setdefault(candidate, word) == word)
+        return next(candidate for candidate in numbered if words_by_pieces.setdefault(candidate, word) == word)
 
     def _tokenize(self, word: str) -> Pieces:
         word = normalise(word)
-        if not self._lowercase:
-            return self._encode(word)
+        if not self._config.lowercase:
+            return self._word_pieces(word)
         # Whatever the user typed, a cased tokenizer gets the form that it knows best: `hotel`, but `Tuesday`.
-        return min(self._encode(word.lower()), self._encode(word.lower().capitalize()), key=len)
+        return min(self._word_pieces(word.lower()), self._word_pieces(word.lower().capitalize()), key=len)
 
-    def _encode(self, word: str) -> Pieces:
+    def _word_pieces(self, word: str) -> Pieces:
         ids = self.tokenizer.encode(f" {word}")
         # SentencePiece spends a token on the space before punctuation, which typed text does not have.
         attached = word == "n't" or not word[:1].isalnum()
@@ -130,6 +137,6 @@ class InputWriter:
         return ids[blank:][:_MAX_WORD_PIECES]
 
 
-def _fitting(words: list[Pieces], room: int) -> int:
-    """How many of the first words fit in `room` tokens."""
+def _words_that_fit(words: list[Pieces], room: int) -> int:
+    """Count how many words from the start of a list fit in `room` tokens."""
     return sum(total <= room for total in accumulate(map(len, words)))

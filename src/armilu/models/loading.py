@@ -1,84 +1,79 @@
-"""Open a checkpoint as a parser, with the engine that suits its files."""
+"""Find a model by its name, and load it as a parser."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 from armilu.errors import ArmiluError, ModelError, reason
+from armilu.extras import needs_extra
+from armilu.files import StrPath
 from armilu.hub.download import find_folder
-from armilu.models.inputs import InputWriter
-from armilu.models.model import Model
+from armilu.models.config import CONFIG_FILE, ONNX_FILE, TOKENIZER_FILE
+from armilu.models.inputs import InputEncoder
+from armilu.models.kinds import model_kind, read_config
 from armilu.models.parser import Parser
-from armilu.models.settings import SETTINGS, Settings
-from armilu.models.tagger.model import Tagger
 from armilu.models.tokenizer import Tokenizer
 from armilu.version import __version__
 
 STARTER = Path(__file__).parents[1] / "starter"
-ONNX_WEIGHTS = "model.onnx"
-TOKENIZER = "tokenizer.json"
 
 
-def load(model: str | Path | None = None, device: str | None = None, precision: str = "auto") -> Parser:
-    """Load a model from a folder or the Hub. None is the starter model that comes with the package.
+def load(model: StrPath | None = None, device: str | None = None, precision: str = "auto") -> Parser:
+    """Load a model as a parser.
 
-    `device` is a torch device; the default is a GPU if there is one. `precision` is `bf16`, `fp32`, or `auto`
-    for the fastest mix that the hardware has. An exported model, such as the starter, always runs in int8 on the CPU.
+    Args:
+        model: A folder, a Hub id, or `"starter"` for the model that comes with the package, which is the default.
+        device: A torch device, such as `"cpu"` or `"cuda:1"`. The default is a GPU if there is one.
+        precision: `"bf16"`, `"fp32"`, or `"auto"` for the fastest that the hardware has. An exported model, such as
+            the starter, always runs in int8 on the CPU.
+
+    Raises:
+        HubError: There is no such folder, and the Hub has no such model.
+        ModelError: The folder is not an ARMILU model, or its files are damaged.
+        MissingExtraError: The model is not exported, and the `train` extra is not installed.
+
+    Example:
+        >>> load().parse("Thank you!").penman
+        '(g / general-thank)'
     """
     folder = model_folder(model)
-    settings = Settings.load(folder)
+    config, name = read_config(folder), os.fspath(model or "starter")
     try:
-        writer = settings.input_writer(Tokenizer.from_file(folder / TOKENIZER))
-        parser = Parser(settings, writer, _model(folder, settings, writer, device, precision))
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
+        with needs_extra("train", f"{name} is not an exported model, so it"):
+            loaded = model_kind(config.kind).load(folder, config, tokenizer, device, precision)
+        parser = Parser(config, InputEncoder(tokenizer, config), loaded)
     except ArmiluError:
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
-        raise ModelError(f"{model or folder}: cannot load this model ({reason(error)})") from error
-    parser.origin = _load_again, (folder.resolve(), device, precision, _stamp(folder))
+        raise ModelError(f"{name}: cannot load this model ({reason(error)})") from error
+    parser.reloader = _reload, (folder.resolve(), device, precision, _fingerprint(folder))
     return parser
 
 
-def _load_again(folder: Path, device: str | None, precision: str, stamp: object) -> Parser:
-    if stamp != _stamp(folder):
+def is_starter(model: StrPath | None) -> bool:
+    """Tell whether a name stands for the starter model. A user's own model in a folder called `starter` comes first."""
+    return model is None or (model == "starter" and not Path(model, CONFIG_FILE).exists())
+
+
+def model_folder(model: StrPath | None, **hub: Any) -> Path:
+    """Return the folder of a model, downloading it if it is a Hub id. No code and no pickle is ever downloaded."""
+    if model is None or is_starter(model):
+        return STARTER
+    folder = find_folder(model, "model", ["*.json", "model*.safetensors", ONNX_FILE], **hub)
+    for name in (CONFIG_FILE, TOKENIZER_FILE):
+        if not (folder / name).is_file():
+            raise ModelError(f"{os.fspath(model)} is not an ARMILU model: it has no {name}")
+    return folder
+
+
+def _reload(folder: Path, device: str | None, precision: str, fingerprint: object) -> Parser:
+    if fingerprint != _fingerprint(folder):
         raise ModelError(f"{folder}: the model has changed since this parser was loaded from it")
     return load(folder, device, precision)
 
 
-def _stamp(folder: Path) -> object:
-    """Changes when the model does, so that `Dataset.map` never serves an earlier model's parses from its cache."""
-    files = (path for path in sorted(folder.iterdir()) if path.name in (SETTINGS, ONNX_WEIGHTS, "model.safetensors"))
+def _fingerprint(folder: Path) -> object:
+    """Return a value that changes when the model does, so that `Dataset.map` never reuses an older model's parses."""
+    files = (path for path in sorted(folder.iterdir()) if path.name in (CONFIG_FILE, ONNX_FILE, "model.safetensors"))
     return __version__, [(status.st_size, status.st_mtime_ns) for status in map(Path.stat, files)]
-
-
-def model_folder(model: str | Path | None, **hub: Any) -> Path:
-    """The folder of a checkpoint. From the Hub it takes data files only: no code and no pickle."""
-    folder = (
-        STARTER if model is None else find_folder(model, "model", ["*.json", "model*.safetensors", ONNX_WEIGHTS], **hub)
-    )
-    for name in (SETTINGS, TOKENIZER):
-        if not (folder / name).is_file():
-            raise ModelError(f"{model} is not an ARMILU model: it has no {name}")
-    return folder
-
-
-def _model(folder: Path, settings: Settings, writer: InputWriter, device: str | None, precision: str) -> Model:
-    if (folder / ONNX_WEIGHTS).is_file():
-        from armilu.models.tagger.onnx_engine import OnnxEngine
-
-        return Tagger(settings, OnnxEngine(folder / ONNX_WEIGHTS))
-
-    from armilu.models.hardware import choose_device, choose_dtype
-
-    place = choose_device(device)
-    dtype = choose_dtype(place, precision)
-    if settings.kind == "generator":
-        from armilu.models.generator.engine import T5Engine
-        from armilu.models.generator.int8 import has_int8
-        from armilu.models.generator.model import Generator
-
-        engine = T5Engine.load(folder, place, dtype, int8=precision == "auto" and has_int8(place))
-        return Generator(settings, writer.tokenizer, engine)
-
-    from armilu.models.networks import load_network
-    from armilu.models.tagger.torch_engine import TorchEngine
-
-    return Tagger(settings, TorchEngine(load_network(folder, settings.kind).to(place), dtype))

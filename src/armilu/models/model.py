@@ -1,32 +1,35 @@
-"""What the parser and the trainer ask of any kind of model."""
+"""The interface between a loaded model of any kind and the parser."""
 
 import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Protocol
 
-from armilu.models.inputs import Input
+from armilu.models.inputs import EncodedInput
 from armilu.notation import Frame, Meaning, Slot
 
 
 class Prediction(NamedTuple):
-    """A meaning, and the product of the probabilities of the choices that made it."""
+    """A predicted meaning, with the model's own uncalibrated probability for it."""
 
     meaning: Meaning
     confidence: float
 
 
 class Model(Protocol):
-    """A tagger or a generator."""
+    """A loaded model, which maps encoded inputs to meanings."""
 
-    def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
-        """One prediction for each input, in order."""
+    def predict(self, inputs: Sequence[EncodedInput]) -> list[Prediction]:
+        """Return one prediction for each input, in order."""
 
-    def express(self, source: Input, meaning: Meaning) -> Meaning:
-        """The nearest that this model could come to a meaning, if it made no mistake."""
+    def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
+        """Return the closest that this model could get to a meaning if it made no mistake.
+
+        The result lacks whatever the model cannot express, such as labels that it never saw.
+        """
 
 
-def merge(parts: Sequence[Prediction]) -> Prediction:
-    """One prediction from those for the parts of a long turn. Frames of one intent join."""
+def merge_parts(parts: Sequence[Prediction]) -> Prediction:
+    """Merge the predictions for the parts of a long turn into one. Frames with the same intent are joined."""
     if len(parts) == 1:
         return parts[0]
     slots: dict[str, list[Slot]] = {}
@@ -37,7 +40,7 @@ def merge(parts: Sequence[Prediction]) -> Prediction:
 
 
 def in_text_order(slots: Iterable[Slot]) -> tuple[Slot, ...]:
-    """Slots by where their words are, then those with none, without repeats."""
+    """Sort slots by the position of their words, with constants last, and drop the repeats."""
     unique = {(_position(slot), slot): slot for slot in slots}
     return tuple(unique[key] for key in sorted(unique, key=lambda key: key[0]))
 

@@ -1,4 +1,4 @@
-"""The Transformers networks behind both kinds of model."""
+"""Load the Transformers network of a trained checkpoint, without running any code that the checkpoint names."""
 
 import re
 from collections.abc import Iterator
@@ -11,20 +11,18 @@ import transformers
 
 from armilu.errors import ModelError
 from armilu.files import read_json
-from armilu.models.settings import Kind
 
 #: A `transformers.PreTrainedModel`.
-Network = Any
+type Network = Any
 
-AUTO_CLASSES = {"tagger": "AutoModelForTokenClassification", "generator": "AutoModelForSeq2SeqLM"}
 
-#: Keys of a config through which Transformers would fetch kernels or classes, or read other weights.
-_NAMES_CODE = re.compile("_implementation|auto_map|quantization_config|transformers_weights")
+#: Config keys that would make Transformers fetch code or read other weights. They are dropped when a model is loaded.
+_UNSAFE_KEYS = re.compile("_implementation|auto_map|quantization_config|transformers_weights")
 
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Hold back Transformers' loading reports and progress bars. Callers check what was loaded themselves."""
+    """Silence Transformers' reports and progress bars inside the block. Callers check what was loaded themselves."""
     logging = transformers.utils.logging
     verbosity, hook = logging.get_verbosity(), logging.set_tqdm_hook(_without_bar)
     logging.set_verbosity_error()
@@ -39,12 +37,15 @@ def _without_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) ->
     return factory(*args, **kwargs | {"disable": True})
 
 
-def load_network(folder: Path, kind: Kind) -> Network:
-    """The network of a trained checkpoint, in fp32."""
-    stored = {key: value for key, value in read_json(folder / "config.json").items() if not _NAMES_CODE.search(key)}
+def load_network(folder: Path, auto_class: str) -> Network:
+    """Load a checkpoint's network in fp32, with the named `Auto` class.
+
+    Raises ModelError if any weights are missing.
+    """
+    stored = {key: value for key, value in read_json(folder / "config.json").items() if not _UNSAFE_KEYS.search(key)}
     with quietly():
         config = transformers.AutoConfig.for_model(**stored)
-        network, found = getattr(transformers, AUTO_CLASSES[kind]).from_pretrained(
+        network, loading_info = getattr(transformers, auto_class).from_pretrained(
             folder,
             config=config,
             dtype=torch.float32,
@@ -52,6 +53,6 @@ def load_network(folder: Path, kind: Kind) -> Network:
             trust_remote_code=False,
             output_loading_info=True,
         )
-    if found["missing_keys"]:
-        raise ModelError(f"{folder}: the checkpoint lacks weights, such as {min(found['missing_keys'])}")
+    if loading_info["missing_keys"]:
+        raise ModelError(f"{folder}: the checkpoint lacks weights, such as {min(loading_info['missing_keys'])}")
     return network.eval()

@@ -1,4 +1,4 @@
-"""What a model may say: the labels of its training data, and how they combine."""
+"""The ontology: the intents, slots and constants of a model's training data, which are all that it can predict."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -9,28 +9,29 @@ from armilu.notation import Frame, Meaning, Slot, Words
 
 @dataclass
 class SlotValues:
-    """The kinds of value that one slot of one intent takes."""
+    """The kinds of value that one slot of one intent took in training."""
 
-    #: Words of the turn.
+    #: Whether the value can be words of the turn.
     words: bool = False
-    #: Words with a `:ref`.
+    #: Whether those words can have a `:ref` to an earlier turn.
     refers: bool = False
-    #: Rare constants, which a generator copies from the dialogue.
+    #: Whether the value can be a rare constant that is copied from the dialogue.
     copies: bool = False
+    #: The constants, and the nested intents, that the value can be.
     constants: list[str] = field(default_factory=list)
     intents: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Ontology:
-    """The intents that can stand at the top of a graph, and the slots of every intent."""
+    """The intents that can be at the `top` of a graph, and the `slots` of every intent with their kinds of value."""
 
     top: list[str]
     slots: dict[str, dict[str, SlotValues]]
 
     @classmethod
-    def of(cls, meanings: Iterable[Meaning], copied: Collection[str] = ()) -> Self:
-        """Collect the labels of some meanings. Constants in `copied` are not listed."""
+    def from_meanings(cls, meanings: Iterable[Meaning], copied: Collection[str] = ()) -> Self:
+        """Collect the labels of some meanings. Constants in `copied` are marked as copyable instead of being listed."""
         ontology = cls([], {})
         for meaning in meanings:
             for frame in meaning.frames:
@@ -38,12 +39,12 @@ class Ontology:
             for frame in meaning.walk():
                 slots = ontology.slots.setdefault(frame.intent, {})
                 for slot in frame.slots:
-                    _note(slots.setdefault(slot.name, SlotValues()), slot, copied)
+                    _record_value(slots.setdefault(slot.name, SlotValues()), slot, copied)
         return ontology
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
-        """The inverse of `dataclasses.asdict`."""
+        """Create an ontology from the plain data that `dataclasses.asdict` makes of one."""
         slots = {
             intent: {name: SlotValues(**values) for name, values in found.items()}
             for intent, found in stored["slots"].items()
@@ -51,15 +52,18 @@ class Ontology:
         return cls(stored["top"], slots)
 
 
-def constant_of(value: Words | str) -> str | None:
-    """The constant that a model writes for this value. Words that are not in the turn count as one."""
+def as_constant(value: Words | str) -> str | None:
+    """Return the constant that a model must predict for a value, or None if the value is words of the turn.
+
+    Words that have no offsets were not found in the turn, so they count as a constant.
+    """
     return None if isinstance(value, Words) and value.start is not None else str(value)
 
 
-def _note(values: SlotValues, slot: Slot, copied: Collection[str]) -> None:
+def _record_value(values: SlotValues, slot: Slot, copied: Collection[str]) -> None:
     if isinstance(slot.value, Frame):
         _add(values.intents, slot.value.intent)
-    elif (constant := constant_of(slot.value)) is None:
+    elif (constant := as_constant(slot.value)) is None:
         values.words = True
         values.refers |= isinstance(slot.value, Words) and slot.value.ref is not None
     elif constant in copied:

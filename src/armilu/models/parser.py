@@ -1,46 +1,130 @@
-"""Text in, graphs out."""
+"""The parser, which takes text and returns graphs, and the results that it returns."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import chain, islice
+from dataclasses import dataclass, field
+from itertools import batched, chain, islice
 from typing import Any, Literal, overload
 
 from armilu.errors import DataError
-from armilu.models.calibration import calibrated
-from armilu.models.inputs import Input, InputWriter
-from armilu.models.model import Model, Prediction, merge
-from armilu.models.parse import DialogueParse, Parse, columns_of
-from armilu.models.settings import Settings
-from armilu.notation import Dialogue, Meaning, Turn, dumps
+from armilu.models.calibration import calibrate
+from armilu.models.config import ModelConfig
+from armilu.models.inputs import EncodedInput, InputEncoder
+from armilu.models.model import Model, Prediction, merge_parts
+from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
+from armilu.notation.frame import acts_arrow_type
 from armilu.notation.turn import check_turn
 from armilu.values.canonical import with_canonical
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
-CHUNK = 1024
+CHUNK_SIZE = 1024
 
 
-def is_many(given: object) -> bool:
-    """Whether something is a series of turns. A data frame is not: it would give the names of its columns."""
+@dataclass(frozen=True)
+class Parse:
+    """The result of parsing one turn. Printing it gives its graph, and a notebook draws it.
+
+    Attributes:
+        text: The turn.
+        context: The earlier turns that were given with it.
+        penman: The graph, as Penman text.
+        confidence: The probability that the whole graph is right, from 0 to 1.
+        acts: The graph as a flat list, with offsets and canonical values.
+        meaning: The graph as a `Meaning`.
+    """
+
+    text: str
+    context: list[str]
+    penman: str
+    confidence: float
+    acts: list[Act]
+    meaning: Meaning = field(repr=False)
+
+    def output_fields(self) -> dict[str, Any]:
+        """Return the fields that parsing adds to a row, as plain data: `penman`, `confidence` and `acts`."""
+        return {"penman": self.penman, "confidence": self.confidence, "acts": [act._asdict() for act in self.acts]}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Convert the parse to plain data that `json.dumps` accepts. It has every field except `meaning`."""
+        return {"text": self.text, "context": self.context} | self.output_fields()
+
+    def __str__(self) -> str:
+        return self.penman
+
+    def _repr_svg_(self) -> str:
+        return self.meaning._repr_svg_()
+
+
+@dataclass(frozen=True)
+class DialogueParse:
+    """The result of parsing a whole dialogue.
+
+    Attributes:
+        turns: The parse of each user turn.
+        penman: All their meanings as one graph, in Penman text.
+        dialogue: The same graph as a `Dialogue`.
+    """
+
+    turns: list[Parse]
+    penman: str
+    dialogue: Dialogue = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Convert the result to plain data that `json.dumps` accepts, with the keys `penman` and `turns`."""
+        return {"penman": self.penman, "turns": [parse.to_dict() for parse in self.turns]}
+
+    def __str__(self) -> str:
+        return self.penman
+
+
+def _as_columns(parses: Sequence[Parse], typed: bool) -> dict[str, Any]:
+    """Return the output fields of some parses as columns, whose cells are Arrow scalars if `typed` is set.
+
+    `datasets` needs the types, because it cannot infer them from a batch whose acts all lack offsets or slots.
+    """
+    import pyarrow as pa
+
+    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type()})
+    found = pa.Table.from_pylist([parse.output_fields() for parse in parses], schema)
+    return {name: list(found[name]) for name in schema.names} if typed else found.to_pydict()
+
+
+def is_batch(given: object) -> bool:
+    """Tell whether an argument is a series of turns. A data frame is not, since it iterates over its column names."""
     return (
         isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping) and not hasattr(given, "columns")
     )
 
 
 class Parser:
-    """A loaded model. `armilu.load` makes one."""
+    """A loaded model, as `load` returns it. It can be shared between threads, and pickled for other processes."""
 
-    def __init__(self, settings: Settings, writer: InputWriter, model: Model) -> None:
-        self.settings, self.writer, self.model = settings, writer, model
-        #: A function and its arguments that load this parser again. It is how a parser is pickled and hashed.
-        self.origin: tuple[Callable[..., Parser], tuple[Any, ...]] | None = None
+    def __init__(self, config: ModelConfig, encoder: InputEncoder, model: Model) -> None:
+        self.config, self.encoder, self.model = config, encoder, model
+        #: A function that loads this parser again, and its arguments. Pickling and hashing use it, not the weights.
+        self.reloader: tuple[Callable[..., Parser], tuple[Any, ...]] | None = None
 
     def __reduce__(self) -> Any:
-        return self.origin or super().__reduce__()
+        return self.reloader or super().__reduce__()
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> Any:
-        """For `Dataset.map(parser, batched=True)`: adds `penman`, `confidence` and `acts` to rows that have `text`."""
+        """Parse a batch of rows, for `Dataset.map(parser, batched=True)`.
+
+        Args:
+            batch: A column called `text`, and perhaps one called `context`.
+
+        Returns:
+            The columns `penman`, `confidence` and `acts`.
+
+        Raises:
+            DataError: The argument is not a batch that has a column called `text`.
+
+        Example:
+            >>> armilu.load()({"text": ["Thank you!"]})["penman"]
+            ['(g / general-thank)']
+        """
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        return columns_of(self.parse(batch["text"], batch.get("context")), typed=hasattr(batch, "pa_table"))
+        return _as_columns(self.parse(batch["text"], batch.get("context")), typed=hasattr(batch, "pa_table"))
 
     @overload
     def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]
@@ -49,21 +133,48 @@ class Parser:
     def parse(self, text: Iterable[str], context: Iterable[Sequence[str] | None] | None = None) -> list[Parse]: ...
 
     def parse(self, text: Any, context: Any = None) -> Parse | list[Parse]:
-        """Parse one turn, or a list of turns with a list of their contexts.
+        """Parse one turn, or a list of turns. A list is much faster than the same turns one at a time.
 
-        A context is the earlier turns, oldest first. The last one is the system's.
+        Args:
+            text: A user turn, or a list of them.
+            context: The earlier turns, oldest first and ending with the system's. For a list of texts, a list of such
+                contexts.
+
+        Returns:
+            A `Parse`, or a list of them in the order of the texts.
+
+        Raises:
+            DataError: A turn is not a string or has over 20,000 characters, or texts and contexts differ in number.
+
+        Example:
+            >>> parse = armilu.load().parse("Italian, please.", ["I need a restaurant.", "What kind of food?"])
+            >>> parse.acts[0][:3]
+            ('Restaurant-Inform', 'Food', 'Italian')
         """
-        if not is_many(text):
+        if not is_batch(text):
             return self._parse([check_turn(text, context)])[0]
         texts = list(text)
         contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
         if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
             raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
         turns = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
-        return [parse for n in range(0, len(turns), CHUNK) for parse in self._parse(turns[n : n + CHUNK])]
+        return [parse for chunk in batched(turns, CHUNK_SIZE, strict=False) for parse in self._parse(chunk)]
 
     def parse_dialogue(self, turns: Sequence[str], first: Literal["user", "system"] = "user") -> DialogueParse:
-        """Parse each user turn of a dialogue whose speakers take turns, and link the meanings into one graph."""
+        """Parse each user turn of a dialogue, and link their meanings into one graph.
+
+        Args:
+            turns: All the turns, oldest first. The user and the system alternate.
+            first: Who speaks first, `"user"` or `"system"`.
+
+        Raises:
+            DataError: `turns` is not a list of strings, or `first` is neither speaker.
+
+        Example:
+            >>> dialogue = armilu.load().parse_dialogue(["I need a cheap hotel.", "In which area?", "In the north."])
+            >>> [parse.acts[0].value for parse in dialogue.turns]
+            ['cheap', 'north']
+        """
         if isinstance(turns, str) or first not in ("user", "system"):
             raise DataError("a dialogue is a list of turns, and its first speaker is user or system")
         numbers = range(first == "system", len(turns), 2)
@@ -71,18 +182,18 @@ class Parser:
         dialogue = Dialogue.linked(parse.meaning for parse in parses)
         return DialogueParse(parses, dumps(dialogue), dialogue)
 
-    def express(self, turn: Turn) -> Meaning:
-        """The nearest that this model could come to a turn's meaning, if it made no mistake."""
-        parts = self.writer.write(turn.text, turn.context)
-        return merge([Prediction(self.model.express(part, turn.meaning), 1.0) for part in parts]).meaning
+    def oracle(self, turn: Turn) -> Meaning:
+        """Return the closest that this model could get to a labelled turn's meaning if it made no mistake."""
+        parts = self.encoder.encode(turn.text, turn.context)
+        return merge_parts([Prediction(self.model.oracle(part, turn.meaning), 1.0) for part in parts]).meaning
 
-    def _parse(self, turns: list[tuple[str, list[str]]]) -> list[Parse]:
-        inputs: list[list[Input]] = [self.writer.write(*turn) for turn in turns]
+    def _parse(self, turns: Sequence[tuple[str, list[str]]]) -> list[Parse]:
+        inputs: list[list[EncodedInput]] = [self.encoder.encode(*turn) for turn in turns]
         predictions = iter(self.model.predict(list(chain.from_iterable(inputs))))
-        merged = [merge(list(islice(predictions, len(parts)))) for parts in inputs]
-        confidences = calibrated([prediction.confidence for prediction in merged], self.settings.calibration)
+        merged = [merge_parts(list(islice(predictions, len(parts)))) for parts in inputs]
+        confidences = calibrate([prediction.confidence for prediction in merged], self.config.calibration)
         parses = []
         for (text, context), (meaning, _), confidence in zip(turns, merged, confidences, strict=True):
-            meaning = with_canonical(meaning, self.settings.canonical)
+            meaning = with_canonical(meaning, self.config.canonical)
             parses.append(Parse(text, context, dumps(meaning), round(confidence, 6), meaning.acts(text), meaning))
         return parses

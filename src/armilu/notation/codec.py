@@ -37,8 +37,8 @@ _STRAY = {
 }
 
 # An edge is (role, quoted string or bare symbol, index of its item). A node is (concept, edges, index).
-_Edge = tuple[str, str, int]
-_Node = tuple[str, list[_Edge], int]
+type _Edge = tuple[str, str, int]
+type _Node = tuple[str, list[_Edge], int]
 
 
 def dumps(meaning: Meaning | Dialogue, indent: int | None = None) -> str:

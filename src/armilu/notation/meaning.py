@@ -83,6 +83,24 @@ class Meaning:
 
         return Meaning(tuple(map(changed, self.frames)))
 
+    def map_words(self, change: Callable[[Words], Words]) -> Meaning:
+        """Return a copy in which each `Words` has been replaced. Slots that shared their words still do.
+
+        A slot loses its canonical value if its tokens change.
+
+        Args:
+            change: Takes the old words and returns the new ones.
+        """
+        changed: dict[int, Words] = {}
+
+        def apply(_: str, slot: Slot) -> Slot:
+            if not isinstance(words := slot.value, Words):
+                return slot
+            new = changed.setdefault(id(words), change(words))
+            return Slot(slot.name, new, slot.canonical if new.tokens == words.tokens else None)
+
+        return self.map_slots(apply)
+
     def acts(self, text: str | None = None) -> list[Act]:
         """Flatten the meaning to a list of acts, those of nested frames included.
 

@@ -10,7 +10,7 @@ from armilu.errors import DataError
 from armilu.notation.escape import escape_label, escape_value
 from armilu.notation.frame import MAX_DEPTH, Frame, Words
 
-_Node = tuple[str, list[tuple[str, Any]]]
+type _Node = tuple[str, list[tuple[str, Any]]]
 
 
 def turn_tree(frames: Sequence[Frame]) -> penman.Tree:

@@ -18,7 +18,7 @@ _NEGATION = re.compile(r"\b(?:can)?not\b|n['\u2019]t\b", re.IGNORECASE)
 _IMPLICIT_VALUES = {"yes", "no", "dontcare", "none"}
 
 #: A label, and the value that it must have to count as right. An intent has the empty value.
-_Item = tuple[str, str]
+type _Item = tuple[str, str]
 
 _BINS = 10
 

@@ -16,9 +16,9 @@ from armilu.notation.frame import NO_SLOT, Frame, Words, fold
 from armilu.notation.meaning import Meaning
 
 Graph = str | Meaning
-Triple = tuple[str, str, str]
+type Triple = tuple[str, str, str]
 #: Intents, (slot, value) pairs, triples, `:ref` triples, and the whole structure.
-Sets = tuple[Set[str], Set[tuple[str, str]], Set[Triple], Set[Triple], Set[object]]
+type Sets = tuple[Set[str], Set[tuple[str, str]], Set[Triple], Set[Triple], Set[object]]
 
 #: Without these, and with no line break inside quotes, a graph's values are exactly the text between its quotes.
 _SPECIAL = re.compile(r"[\\#%]")
@@ -34,7 +34,7 @@ class _Template(NamedTuple):
     tree: _Tree | None
 
 
-_Tree = list[tuple[str, str, "str | _Tree"]]
+type _Tree = list[tuple[str, str, str | _Tree]]
 
 
 def flatten(graph: Graph | None) -> Sets:

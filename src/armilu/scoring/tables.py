@@ -15,7 +15,7 @@ HEADLINES = {
 }
 
 #: Rows of cells. The first is the header.
-Table = list[list[str]]
+type Table = list[list[str]]
 
 _LEVELS = {
     "intent": "intent",

@@ -1,1 +1,1 @@
-"""The paper's study as one job: its systems, the steps that train and judge them, and its tables."""
+"""The paper's study as one job: its presets of systems, the steps that train and score them, and its tables."""

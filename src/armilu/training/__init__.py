@@ -1,1 +1,1 @@
-"""Training: recipes, and one loop for every kind of model."""
+"""Training: recipes, augmentation, the one loop that every kind of model shares, and the checkpoints that it writes."""

@@ -1,4 +1,4 @@
-"""A checkpoint's record of its training, and the card that is filled from it."""
+"""A checkpoint's `training.json`, which records how it was trained, and the model card that is filled from it."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -7,18 +7,20 @@ from typing import Any, Self
 from armilu.errors import ModelError
 from armilu.files import read_json, write_json
 from armilu.hub.cards import fill
-from armilu.models.settings import Settings
+from armilu.models.config import ModelConfig
+from armilu.models.kinds import model_kind
 from armilu.notation.turn import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
 from armilu.scoring.tables import HEADLINES
+from armilu.training.recipe import applicable_settings
 from armilu.version import __version__
 
-RECORD = "training.json"
+RECORD_FILE = "training.json"
 
 
 @dataclass(frozen=True)
-class Record:
-    """How a checkpoint was made and what it scored. It holds no path and no turn of the data."""
+class TrainingRecord:
+    """How a checkpoint was trained, and what it scored. It holds no path and no text of the data."""
 
     recipe_name: str
     recipe: dict[str, Any]
@@ -37,19 +39,20 @@ class Record:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        """The record that `write_card` left in a checkpoint."""
+        """Read the record that `write_card` left in a checkpoint's folder."""
         try:
-            return cls(**read_json(folder / RECORD))
-        except TypeError as error:
-            raise ModelError(f"{folder / RECORD}: not a record of training ({error})") from None
+            stored = read_json(folder / RECORD_FILE)
+            return cls(**stored | {"recipe": applicable_settings(stored["recipe"])})
+        except (TypeError, KeyError) as error:
+            raise ModelError(f"{folder / RECORD_FILE}: it is not a record of training ({error})") from None
 
 
-def write_card(folder: Path, record: Record, settings: Settings, name: str) -> None:
-    """Write a checkpoint's record, and its card as `README.md`."""
-    write_json(folder / RECORD, asdict(record))
-    task = "token-classification" if settings.kind == "tagger" else "text-generation"
+def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: str) -> None:
+    """Write a checkpoint's `training.json`, and its card as `README.md`. `name` is the card's title."""
+    write_json(folder / RECORD_FILE, asdict(record))
+    kind = model_kind(config.kind)
     result = {
-        "task": {"type": task, "name": "Dialogue act parsing"},
+        "task": {"type": kind.hub_task, "name": "Dialogue act parsing"},
         "dataset": {"name": record.data, "type": "armilu", "args": {"scored_on": record.validated_on}},
         "metrics": [
             {"type": key, "name": title, "value": round(record.scores[key], 4)} for key, title in HEADLINES.items()
@@ -61,5 +64,11 @@ def write_card(folder: Path, record: Record, settings: Settings, name: str) -> N
         **({"base_model": record.recipe["base"]} if record.base_on_hub else {}),
         "model-index": [{"name": name, "results": [result]}],
     }
-    values = {"run": record, "settings": settings, "headlines": HEADLINES, "max_characters": MAX_TURN_CHARACTERS}
+    values = {
+        "run": record,
+        "config": config,
+        "limits": kind.limits,
+        "headlines": HEADLINES,
+        "max_characters": MAX_TURN_CHARACTERS,
+    }
     (folder / "README.md").write_text(fill("model_card.md", header, name=name, **values), encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The one training loop, for every kind of model and any number of processes."""
+"""The training loop, which is the same for every kind of model and any number of processes."""
 
 import math
 import random
@@ -12,46 +12,53 @@ from tqdm import tqdm
 from transformers import get_linear_schedule_with_warmup
 
 from armilu.errors import ModelError
-from armilu.models.settings import Settings
+from armilu.models.config import ModelConfig
+from armilu.models.hardware import fast_dropout
+from armilu.models.learner import Example, Learner
 from armilu.scoring import Scores
-from armilu.training.batches import epoch_batches, steps_per_epoch
-from armilu.training.holdout import Validation
-from armilu.training.kernels import quick_dropout
-from armilu.training.learner import Example, Learner
-from armilu.training.validation import validate
+from armilu.training.batches import TrainingSet, epoch_batches, steps_per_epoch
+from armilu.training.recipe import Recipe, TrainingOptions
+from armilu.training.validation import ValidationSet, validate
 
 _LOG_EVERY = 10
 
 
-class Epoch(NamedTuple):
-    """Where training stands after an epoch, or after the last step."""
+class EpochResult(NamedTuple):
+    """The result of an epoch: its mean loss, and the config that did best on validation, with its scores."""
 
     number: int
     loss: float
-    settings: Settings
+    config: ModelConfig
     scores: Scores
 
 
-class Loop:
-    """A run's steps. All chance is seeded by the epoch or the step, so a run can go on from any step."""
+class TrainingLoop:
+    """The optimisation steps of a run.
 
-    def __init__(self, learner: Learner, validation: Validation, accelerator: Accelerator) -> None:
+    Every random draw is seeded by the epoch or the step, so a run that is resumed at any step ends with the same
+    weights.
+    """
+
+    def __init__(
+        self, learner: Learner[Any], recipe: Recipe, validation: ValidationSet, accelerator: Accelerator
+    ) -> None:
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
-        recipe, processes = learner.recipe, accelerator.num_processes
-        size = learner.variation.size
-        self.passes = max(1, math.ceil(recipe.min_steps * recipe.batch_size * processes / (recipe.epochs * size)))
-        self.epoch_steps = steps_per_epoch(self.passes * size, recipe.batch_size, processes)
-        self.total = min(recipe.epochs * self.epoch_steps, recipe.max_steps or sys.maxsize)
+        self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
+        options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
+        #: How many passes over the turns make one epoch. A small corpus needs several to reach `min_steps`.
+        self.passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
+        self.epoch_steps = steps_per_epoch(self.passes * size, options.batch_size, processes)
+        self.total = min(options.epochs * self.epoch_steps, options.max_steps or sys.maxsize)
         self.model = accelerator.prepare(learner.train())
-        optimizer = _optimizer(learner)
-        self.schedule = get_linear_schedule_with_warmup(optimizer, round(recipe.warmup * self.total), self.total)
+        optimizer = _optimizer(learner, options)
+        self.schedule = get_linear_schedule_with_warmup(optimizer, round(options.warmup * self.total), self.total)
         self.optimizer = accelerator.prepare(optimizer)
         self.dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
-        #: The steps taken, and the sum of the losses of those in the present epoch.
+        #: The number of steps taken, and the sum of the losses in the current epoch.
         self.step, self.losses = 0, 0.0
 
-    def __iter__(self) -> Iterator[Epoch | None]:
-        """Take the steps that are left, pausing after each. One that ends an epoch gives the validation's result."""
+    def __iter__(self) -> Iterator[EpochResult | None]:
+        """Take the remaining steps. After each, yield the epoch's result if the step ended one, and else None."""
         accelerator = self.accelerator
         hidden = None if accelerator.is_main_process else True
         with tqdm(total=self.total, initial=self.step, unit="step", file=sys.stderr, disable=hidden) as bar:
@@ -60,24 +67,24 @@ class Loop:
                 first = (epoch - 1) * self.epoch_steps
                 last = min(first + self.epoch_steps, self.total)
                 for batch in self._batches(epoch)[self.step - first : last - first]:
-                    bar.set_postfix(epoch=epoch, loss=f"{self._take(batch):.3f}", refresh=False)
+                    bar.set_postfix(epoch=epoch, loss=f"{self._train_step(batch):.3f}", refresh=False)
                     bar.update()
-                    yield self._validated(epoch, last - first) if self.step == last else None
+                    yield self._validate(epoch, last - first) if self.step == last else None
 
     def _batches(self, epoch: int) -> list[list[Example]]:
-        recipe, accelerator = self.learner.recipe, self.accelerator
-        seed = f"{recipe.seed}-{epoch}"
-        examples = [found for n in range(self.passes) for found in self.learner.varied_examples(f"{seed}-{n}")]
+        options, accelerator = self.options, self.accelerator
+        seed = f"{options.seed}-{epoch}"
+        examples = [found for n in range(self.passes) for found in self.training_set.one_pass(f"{seed}-{n}")]
         lengths = [len(example.source.ids) for example in examples]
-        batches = epoch_batches(lengths, recipe.batch_size, accelerator.num_processes, seed)
+        batches = epoch_batches(lengths, options.batch_size, accelerator.num_processes, seed)
         return [[examples[n] for n in batch] for batch in batches[accelerator.process_index]]
 
-    def _take(self, batch: list[Example]) -> float:
+    def _train_step(self, batch: list[Example]) -> float:
         accelerator = self.accelerator
         self.step += 1
-        seed = f"{self.learner.recipe.seed}-{self.step}-{accelerator.process_index}"
+        seed = f"{self.options.seed}-{self.step}-{accelerator.process_index}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
-        with quick_dropout(accelerator.device):
+        with fast_dropout(accelerator.device):
             loss = self.model(batch)
         accelerator.backward(loss)
         # The gradient is the same in every process, so all of them stop here or none does.
@@ -93,19 +100,20 @@ class Loop:
         self.schedule.step()
         return value
 
-    def _validated(self, epoch: int, steps: int) -> Epoch:
-        settings, scores = validate(self.learner, self.validation, self.accelerator, self.dtype)
+    def _validate(self, epoch: int, steps: int) -> EpochResult:
+        config, scores = validate(self.learner, self.validation, self.accelerator, self.dtype)
         self.accelerator.log({f"validation/{key}": v for key, v in scores.items() if isinstance(v, float)}, self.step)
         loss, self.losses = self.losses / steps, 0.0
-        return Epoch(epoch, loss, settings, scores)
+        return EpochResult(epoch, loss, config, scores)
 
 
-def _optimizer(learner: Learner) -> torch.optim.Optimizer:
-    recipe, new = learner.recipe, learner.new_parameters()
+def _optimizer(learner: Learner[Any], options: TrainingOptions) -> torch.optim.Optimizer:
+    """Create AdamW with three groups: pretrained matrices, pretrained vectors without decay, and new parameters."""
+    new = learner.new_parameters()
     old = [p for p in learner.parameters() if p.requires_grad and not any(p is other for other in new)]
     groups: list[dict[str, Any]] = [
-        {"params": [p for p in old if p.ndim > 1], "weight_decay": recipe.weight_decay},
+        {"params": [p for p in old if p.ndim > 1], "weight_decay": options.weight_decay},
         {"params": [p for p in old if p.ndim == 1]},
-        {"params": new, "lr": recipe.new_learning_rate},
+        {"params": new, "lr": options.new_learning_rate},
     ]
-    return torch.optim.AdamW(groups, lr=recipe.learning_rate, weight_decay=0.0, fused=True)
+    return torch.optim.AdamW(groups, lr=options.learning_rate, weight_decay=0.0, fused=True)

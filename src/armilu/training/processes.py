@@ -1,4 +1,4 @@
-"""The processes of a run: starting them, and keeping them in step when one of them fails or is told to stop."""
+"""Start the processes of a run, and keep them together when one of them fails or is told to stop."""
 
 import atexit
 import gc
@@ -8,20 +8,19 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
+from typing import Any
 
 import torch
 from accelerate import Accelerator, PartialState
+from accelerate.state import AcceleratorState, GradientState
 from accelerate.utils import broadcast_object_list
 
 from armilu.errors import ArmiluError, ModelError, reason
 from armilu.models.hardware import choose_dtype
 
-T = TypeVar("T")
-
 
 def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), logs: Path | None = None) -> Accelerator:
-    """Join the processes that `accelerate launch` started, on GPUs if there are any and on CPUs otherwise."""
+    """Create the accelerator, joining any processes that `accelerate launch` started. It uses GPUs if there are any."""
     # In the launcher's config, bf16 means "where the hardware has it".
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION", "bf16")
     precision = {"bf16": "auto", "no": "fp32"}.get(launched, launched) if precision == "auto" else precision
@@ -41,20 +40,43 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
     if accelerator.num_processes != int(os.environ.get("WORLD_SIZE", 1)):
         raise ModelError("the launched processes did not join, and each would train alone; check the launcher's config")
     if accelerator.num_processes > 1:
-        atexit.register(leave, accelerator)
+        atexit.register(_shut_down, accelerator)
     return accelerator
 
 
-def leave(accelerator: Accelerator) -> None:
-    """End a run. A model that outlived its process group would keep threads alive, which abort Python as it exits."""
-    atexit.unregister(leave)
+@contextmanager
+def accelerator_session(precision: str, log_with: Sequence[str], logs: Path) -> Iterator[Accelerator]:
+    """Start an accelerator for one run, and afterwards restore the state that Accelerate keeps for the whole process.
+
+    Accelerate allows one precision in a process, so without this a second run, or the caller's own, could be refused.
+    It has no public way to restore that state.
+    """
+    shared = [state._shared_state for state in (PartialState, AcceleratorState, GradientState)]
+    before = [dict(state) for state in shared]
+    for state in shared:
+        state.clear()
+    try:
+        accelerator = start_accelerator(precision, log_with, logs)
+        yield accelerator
+        _shut_down(accelerator)
+    finally:
+        # After a failure in a launched process, the handler that runs at exit still needs this run's state.
+        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
+            for state, content in zip(shared, before, strict=True):
+                state.clear()
+                state.update(content)
+
+
+def _shut_down(accelerator: Accelerator) -> None:
+    """Free the model and end the run. A model that outlived its process group would abort Python as it exits."""
+    atexit.unregister(_shut_down)
     accelerator.free_memory()
     gc.collect()
     accelerator.end_training()
 
 
-def on_main[T](accelerator: Accelerator, action: Callable[[], T]) -> T:
-    """Do something in the main process alone. Every process gets its result or its error, so none is left waiting."""
+def on_main_process[T](accelerator: Accelerator, action: Callable[[], T]) -> T:
+    """Run `action` in the main process only. Every process gets its result or its error, so none is left waiting."""
     outcome: object = None
     if accelerator.is_main_process:
         try:
@@ -67,27 +89,34 @@ def on_main[T](accelerator: Accelerator, action: Callable[[], T]) -> T:
     return shared
 
 
-def in_any(accelerator: Accelerator, *facts: bool) -> list[bool]:
-    """Whether each fact holds in some process."""
+def in_any_process(accelerator: Accelerator, *conditions: bool) -> list[bool]:
+    """Tell for each condition whether it is true in at least one of the processes."""
     if accelerator.num_processes == 1:
-        return list(facts)
-    return accelerator.reduce(torch.tensor(facts, dtype=torch.float32, device=accelerator.device)).bool().tolist()
+        return list(conditions)
+    return accelerator.reduce(torch.tensor(conditions, dtype=torch.float32, device=accelerator.device)).bool().tolist()
 
 
 @contextmanager
 def deferred_stop() -> Iterator[threading.Event]:
-    """An event that Ctrl-C or SIGTERM sets, in place of ending the process. A second Ctrl-C ends it at once."""
-    asked = threading.Event()
+    """Give an event that Ctrl-C or SIGTERM sets, instead of ending the process. A second Ctrl-C ends it at once."""
+    stop_requested = threading.Event()
 
-    def ask(number: int, _: object) -> None:
-        if asked.is_set() and number == signal.SIGINT:
+    def request_stop(number: int, _: object) -> None:
+        if stop_requested.is_set() and number == signal.SIGINT:
             raise KeyboardInterrupt
-        asked.set()
+        stop_requested.set()
 
-    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
-    before = {number: signal.signal(number, ask) for number in signals}
+    with handling_signals([signal.SIGINT, signal.SIGTERM], request_stop):
+        yield stop_requested
+
+
+@contextmanager
+def handling_signals(numbers: Sequence[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
+    """Handle some signals inside the block, and then restore their handlers. Only the main thread can do so."""
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    before = {number: signal.signal(number, handler) for number in numbers if on_main_thread}
     try:
-        yield asked
+        yield
     finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
+        for number, previous in before.items():
+            signal.signal(number, previous)

@@ -1,72 +1,109 @@
-"""A recipe: the settings of a training run, as data."""
+"""A recipe: all the settings of a training run, in typed groups.
 
-import math
-from dataclasses import dataclass, field, fields
+A recipe file and the options of `armilu train` list the same settings flat, by their keys.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from armilu.errors import DataError
 from armilu.files import named_toml, toml_names
+from armilu.models.kinds import model_kind, model_kinds
+from armilu.models.options import ModelOptions, OptionGroup, option
 
 _FOLDER = Path(__file__).parent / "recipes"
-NAMES = toml_names(_FOLDER)
+RECIPE_NAMES = toml_names(_FOLDER)
+#: The kind of model in a recipe file that names none.
+_DEFAULT_KIND = "tagger"
 
 
-def _setting(default: object, about: str, **rule: object) -> Any:
-    return field(default=default, metadata={"help": about, **rule})
+@dataclass(frozen=True, kw_only=True)
+class TrainingOptions(OptionGroup):
+    """How long the model trains, and the settings of its optimiser."""
+
+    epochs: int = option(10, "passes over the training turns", least=1)
+    min_steps: int = option(0, "repeat a small corpus within each epoch, so that the run has at least this many steps")
+    max_steps: int = option(0, "stop after this many steps at the latest; 0 sets no limit")
+    batch_size: int = option(32, "turns in a step, for each process", least=1)
+    learning_rate: float = option(1e-4, "the peak learning rate of pretrained weights")
+    new_learning_rate: float = option(2e-3, "the peak learning rate of new outputs and new tokens")
+    warmup: float = option(0.06, "the share of the steps over which the learning rate rises", most=1)
+    weight_decay: float = option(0.01, "AdamW's weight decay")
+    seed: int = option(0, "the seed for new weights, dropout, augmentation and the order of batches", most=2**32 - 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AugmentationOptions(OptionGroup):
+    """Which synthetic turns are made from the training turns, afresh in each pass."""
+
+    swap: float = option(0.0, "the share of turns whose values are swapped for others of the same slot", most=1)
+    invent: float = option(0.0, "the share of swapped names that are made up from random words", most=1)
+    transcribe: float = option(0.0, "the share of turns that lose case and punctuation, like a transcript", most=1)
+    off_topic: float = option(0.0, "how many off-topic turns to add for each training turn", most=1)
+    compose: float = option(0.0, "how many joined turns with several intents to add for each training turn", most=10)
+    joiners: str = option(" and | and then | and also |, |. ", "the texts to put between joined turns, split by |")
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """Each setting is a key of a recipe file and an option of `armilu train`."""
+    """The settings of a training run. `model` is of the options class that belongs to `kind`."""
 
-    kind: str = _setting("tagger", "the kind of model", choices=("tagger", "generator"))
-    base: str = _setting("", "the pretrained model to start from: a Hub id or a folder")
-    spelling: str = _setting("compact", "how a generator writes a meaning", choices=("compact", "penman"))
-    decoder_layers: int = _setting(0, "how many of the base model's decoder layers a generator keeps; 0 keeps all")
-    context_turns: int = _setting(2, "how many earlier turns the model sees")
-    max_length: int = _setting(100, "input tokens; the oldest context is dropped to fit", least=16)
-    lowercase: bool = _setting(False, "hide letter case from the model")
-    epochs: int = _setting(10, "passes over the training turns", least=1)
-    min_steps: int = _setting(0, "repeat a small corpus within each epoch, so that a run has this many steps")
-    max_steps: int = _setting(0, "stop after this many steps at the latest; 0 sets no limit")
-    batch_size: int = _setting(32, "turns in a step, for each process", least=1)
-    learning_rate: float = _setting(1e-4, "the peak rate for pretrained weights")
-    new_learning_rate: float = _setting(2e-3, "the peak rate for new outputs and tokens")
-    warmup: float = _setting(0.06, "the share of steps over which the rate rises", most=1)
-    weight_decay: float = _setting(0.01, "AdamW's weight decay")
-    dropout: float = _setting(0.1, "the rate of every dropout in the network", most=0.9)
-    freeze_embeddings: bool = _setting(False, "keep the pretrained token embeddings as they are")
-    swap: float = _setting(0.0, "the share of turns that get other values of the same slots in each pass", most=1)
-    invent: float = _setting(0.0, "the share of swapped names that are made up of random words", most=1)
-    transcribe: float = _setting(0.0, "the share of turns that lose case and punctuation in each pass", most=1)
-    off_topic: float = _setting(0.0, "made-up turns with no intent to add for each training turn", most=1)
-    compose: float = _setting(0.0, "joined turns with several intents to add for each training turn", most=10)
-    joiners: str = _setting(" and | and then | and also |, |. ", "what stands between joined turns, split by |")
-    coreference: bool = _setting(True, "make a generator learn what words refer to, where the data says")
-    whole_meaning: bool = _setting(True, "make a tagger weigh an intent and its slots together, not each label alone")
-    one_intent: bool = _setting(False, "make a tagger give every turn exactly one intent")
-    seed: int = _setting(0, "seeds new weights, dropout and the order of batches", most=2**32 - 1)
+    kind: str
+    model: ModelOptions
+    training: TrainingOptions
+    augmentation: AugmentationOptions
 
     def __post_init__(self) -> None:
-        for setting in fields(self):
-            value, kind, rule = getattr(self, setting.name), type(setting.default), setting.metadata
-            if type(value) not in ((int, float) if kind is float else (kind,)):
-                raise DataError(f"{setting.name} must be of type {kind.__name__}, not {value!r}")
-            if value not in rule.get("choices", [value]):
-                raise DataError(f"{setting.name} must be {' or '.join(rule['choices'])}, not {value!r}")
-            least, most = rule.get("least", 0), rule.get("most", math.inf)
-            if kind in (int, float) and not least <= value <= most:
-                raise DataError(f"{setting.name} must be from {least} to {most}, not {value}")
-        if self.one_intent and (self.compose or self.kind != "tagger" or not self.whole_meaning):
-            raise DataError("one_intent is for a tagger with whole_meaning, and does not go with compose")
-        if not self.base:
-            raise DataError("the recipe names no base model; give --base")
+        if self.model.single_intent and self.augmentation.compose:
+            raise DataError("one_intent does not go with compose, which makes turns with several intents")
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return every setting by its key, as a recipe file would list them."""
+        return {"kind": self.kind} | self.model.to_dict() | self.training.to_dict() | self.augmentation.to_dict()
+
+    def switched_off(self) -> dict[str, str]:
+        """Return the settings that other settings of this recipe switch off, each with the cause."""
+        cases = [
+            ("new_learning_rate", not self.model.has_new_parameters, "this model has only pretrained weights"),
+            ("off_topic", self.model.single_intent, "one_intent gives every turn an intent"),
+            ("invent", not self.augmentation.swap, "swap is 0"),
+            ("joiners", not self.augmentation.compose, "compose is 0"),
+        ]
+        return {key: cause for key, is_off, cause in cases if is_off}
 
 
 def load_recipe(name: str, /, **overrides: Any) -> Recipe:
-    """A shipped recipe by name, or a TOML file by path, with some settings replaced."""
-    settings = named_toml(name, _FOLDER, "recipe") | overrides
-    if unknown := settings.keys() - {setting.name for setting in fields(Recipe)}:
-        raise DataError(f"{name}: there is no setting {min(unknown)!r}; `armilu train --help` lists them")
-    return Recipe(**settings)
+    """Load a shipped recipe by its name, or a TOML file by its path, and replace the settings in `overrides`.
+
+    Raises DataError for a setting that does not exist, has a wrong value, or belongs to another kind of model.
+    """
+    stored = {"kind": _DEFAULT_KIND} | named_toml(name, _FOLDER, "recipe")
+    # If `overrides` changes the kind, the file's settings for its own kind are simply left behind.
+    settings = stored | overrides
+    _check_keys(stored, stored["kind"], name)
+    _check_keys(overrides, settings["kind"], name)
+    groups = (group.from_dict(settings) for group in _groups(settings["kind"]))
+    return Recipe(settings["kind"], *groups)
+
+
+def applicable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Return those of a recipe's settings that its kind of model has. Release 0.1 stored those of every kind."""
+    keys = _keys(settings["kind"])
+    return {key: value for key, value in settings.items() if key in keys}
+
+
+def _groups(kind: str) -> tuple[Any, ...]:
+    return model_kind(kind).options_class, TrainingOptions, AugmentationOptions
+
+
+def _keys(kind: str) -> set[str]:
+    return {"kind", *(key for group in _groups(kind) for key in group.fields_by_key())}
+
+
+def _check_keys(settings: Mapping[str, Any], kind: str, name: str) -> None:
+    for key in sorted(settings.keys() - _keys(kind)):
+        if owners := [other for other in model_kinds() if key in _keys(other)]:
+            raise DataError(f"{name}: {key} applies to a {' or a '.join(owners)}, not to a {kind}; leave it out")
+        raise DataError(f"{name}: there is no setting {key!r:.60}; `armilu train --help` lists them")

@@ -1,4 +1,4 @@
-"""A whole training run: from a recipe and a built dataset to a checkpoint with its card."""
+"""A whole training run, from a recipe and a dataset to a checkpoint with its card."""
 
 import sys
 import time
@@ -6,100 +6,119 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
+from typing import Any
 
+import torch
 from accelerate import Accelerator
-from accelerate.utils import set_seed
 from tqdm import tqdm
 
+from armilu.errors import ModelError
 from armilu.files import staged
-from armilu.models.settings import SETTINGS
+from armilu.models.config import CONFIG_FILE
+from armilu.models.kinds import model_kind
+from armilu.models.learner import Learner
 from armilu.notation import Turn
 from armilu.scoring import Scores
-from armilu.training.card import Record, write_card
-from armilu.training.folder import RunFolder, public_settings
-from armilu.training.generator import CompactLearner, PenmanLearner
-from armilu.training.holdout import training_and_validation
-from armilu.training.learner import Learner
-from armilu.training.loop import Epoch, Loop
-from armilu.training.processes import deferred_stop, in_any, on_main
+from armilu.training.card import TrainingRecord, write_card
+from armilu.training.loop import EpochResult, TrainingLoop
+from armilu.training.processes import accelerator_session, deferred_stop, in_any_process, on_main_process
 from armilu.training.recipe import Recipe
-from armilu.training.state import load_state, save_state
-from armilu.training.tagger import TaggerLearner
-from armilu.training.validation import replaces
+from armilu.training.resume import load_state, save_state
+from armilu.training.run_folder import LOGS_FOLDER, RunFolder, public_settings
+from armilu.training.validation import should_replace, training_and_validation
 
 _SECONDS_BETWEEN_SAVES = 300
 
 
-def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner:
-    """The untrained model of a recipe."""
-    set_seed(recipe.seed)
-    if recipe.kind == "tagger":
-        return TaggerLearner(recipe, turns)
-    return CompactLearner(recipe, turns) if recipe.spelling == "compact" else PenmanLearner(recipe, turns)
+def train_model(
+    folder: RunFolder, recipe_name: str, precision: str, log_with: Sequence[str], save_every: int
+) -> TrainingRecord:
+    """Train the run of a folder to its end, resuming it if it was stopped, and return its best checkpoint's record.
+
+    The caller's random state is preserved.
+    """
+    with (
+        accelerator_session(precision, log_with, folder.path / LOGS_FOLDER) as accelerator,
+        torch.random.fork_rng(devices=[accelerator.device] if accelerator.device.type == "cuda" else []),
+    ):
+        try:
+            Run(folder, recipe_name, accelerator).train(save_every)
+        except torch.OutOfMemoryError:
+            advice = "lower the batch size or take a smaller base, in a new --out"
+            raise ModelError(f"the GPU ran out of memory; {advice}") from None
+        return on_main_process(accelerator, partial(TrainingRecord.load, folder.path))
+
+
+def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner[Any]:
+    """Create the untrained model of a recipe, with its new weights drawn from the recipe's seed."""
+    torch.manual_seed(recipe.training.seed)
+    return model_kind(recipe.kind).learner(recipe.model, turns)
 
 
 class Run:
-    """Trains a model. After each epoch, the folder holds the checkpoint that has done best on validation."""
+    """Runs the training loop in a folder, which always holds the checkpoint that has done best on validation so far."""
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        training, validation = training_and_validation(folder.dataset, folder.recipe)
+        training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
         learner = make_learner(folder.recipe, training)
         sizes = len(learner.examples), len(validation.turns)
-        self._say("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
+        self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
         if left_out := len(training) - len(learner.examples):
-            self._say(f"Left out {left_out:,} turns: each {learner.unlearnable}.")
-        if folder.recipe.compose and not learner.variation.joining.count:
-            self._say("No turns can be joined: that takes turns without context, and with different intents.")
-        self.loop = Loop(learner, validation, accelerator)
+            self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
+        self.loop = TrainingLoop(learner, folder.recipe, validation, accelerator)
+        if folder.recipe.augmentation.compose and not self.loop.training_set.augmenter.joiner.count:
+            self._log("No turns can be joined, because compose needs turns that have no context and different intents.")
         self.best: Scores | None = None
 
     def train(self, save_every: int = 0) -> None:
-        """Go on from the last save to the end. Saves come every `save_every` steps, or else every few minutes."""
+        """Train from the last save to the end. The state is saved every `save_every` steps, or else every 5 minutes."""
         folder, accelerator = self.folder, self.accelerator
         with ExitStack() as stack:
-            on_main(accelerator, lambda: stack.enter_context(folder.locked()))
-            if on_main(accelerator, folder.finished):  # Another process may have been here while the model loaded.
+            on_main_process(accelerator, lambda: stack.enter_context(folder.locked()))
+            if on_main_process(
+                accelerator, folder.finished
+            ):  # Another process may have been here while the model loaded.
                 return
-            on_main(accelerator, folder.begin)
-            if folder.state.exists():
-                self.best = load_state(folder.state, self.loop)
-                self._say(f"Going on from step {self.loop.step:,} of {self.loop.total:,}.")
+            on_main_process(accelerator, folder.begin)
+            if folder.state_file.exists():
+                self.best = load_state(folder.state_file, self.loop)
+                self._log(f"Resuming from step {self.loop.step:,} of {self.loop.total:,}.")
             accelerator.init_trackers("armilu", public_settings(folder.recipe))
             self._take_steps(save_every)
-            on_main(accelerator, folder.finish)
+            on_main_process(accelerator, folder.finish)
 
     def _take_steps(self, save_every: int) -> None:
         loop, accelerator = self.loop, self.accelerator
         started = saved = time.monotonic()
-        with deferred_stop() as asked:
+        with deferred_stop() as stop_requested:
             for epoch in loop:
                 if epoch:
                     self._end_epoch(epoch, time.monotonic() - started)
                 due = loop.step % save_every == 0 if save_every else time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
-                stop, due = in_any(accelerator, asked.is_set(), due)
+                stop, due = in_any_process(accelerator, stop_requested.is_set(), due)
                 if (stop or due) and loop.step < loop.total:
-                    on_main(accelerator, partial(save_state, self.folder.state, loop, self.best))
+                    on_main_process(accelerator, partial(save_state, self.folder.state_file, loop, self.best))
                     saved = time.monotonic()
                     if stop:
-                        self._say(f"Saved at step {loop.step:,}. The same command goes on from there.")
+                        self._log(f"Saved at step {loop.step:,}. Run the same command to resume.")
                         raise KeyboardInterrupt
 
-    def _end_epoch(self, epoch: Epoch, seconds: float) -> None:
-        if improved := self.best is None or replaces(epoch.scores, self.best):
+    def _end_epoch(self, epoch: EpochResult, seconds: float) -> None:
+        if improved := self.best is None or should_replace(epoch.scores, self.best):
             self.best = epoch.scores
-            on_main(self.accelerator, partial(self._save_model, epoch))
-        self._say(
+            on_main_process(self.accelerator, partial(self._save_model, epoch))
+        self._log(
             f"epoch {epoch.number}, step {self.loop.step}, {seconds:.0f} s: loss {epoch.loss:.3f}, "
             f"turn accuracy {epoch.scores['turn_accuracy']:.1%}{', saved' if improved else ''}"
         )
 
-    def _save_model(self, epoch: Epoch) -> None:
+    def _save_model(self, epoch: EpochResult) -> None:
         folder, learner = self.folder, self.loop.learner
-        record = Record(
+        record = TrainingRecord(
             recipe_name=Path(self.recipe_name).stem,
             recipe=public_settings(folder.recipe),
-            base_on_hub=not Path(folder.recipe.base).exists(),
+            base_on_hub=not Path(folder.recipe.model.base).exists(),
             data=folder.dataset.name,
             credit=folder.dataset.credit,
             training_turns=len(learner.examples),
@@ -108,10 +127,10 @@ class Run:
             validated_on=self.loop.validation.name,
             scores=epoch.scores,
         )
-        with staged(folder.path, last=SETTINGS) as draft:
-            learner.save(draft, epoch.settings)
-            write_card(draft, record, epoch.settings, folder.path.resolve().name)
+        with staged(folder.path, last=CONFIG_FILE) as draft:
+            learner.save(draft, epoch.config)
+            write_card(draft, record, epoch.config, folder.path.resolve().name)
 
-    def _say(self, line: str) -> None:
+    def _log(self, line: str) -> None:
         if self.accelerator.is_main_process:
             tqdm.write(line, file=sys.stderr)

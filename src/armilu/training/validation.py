@@ -1,50 +1,93 @@
-"""Score a model on held-out turns, shared out among the processes."""
+"""Choose the turns to validate on, score a model on them, and decide which checkpoint is the best."""
 
+import random
+from collections.abc import Collection
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 import torch
 from accelerate import Accelerator
 from accelerate.utils import gather_object
 
-from armilu.models.calibration import fit_line
-from armilu.models.settings import Settings
+from armilu.data.dataset import Dataset
+from armilu.models.calibration import fit_calibration
+from armilu.models.config import ModelConfig
+from armilu.models.learner import Learner
+from armilu.notation import Turn
 from armilu.scoring import Scores, score
 from armilu.scoring.metric import exact_matches
-from armilu.training.holdout import Validation
-from armilu.training.learner import Learner
+from armilu.training.augment.joining import TurnJoiner
+from armilu.training.recipe import Recipe
 
-#: On fewer turns than this, a lead of a turn or two is luck.
-_ENOUGH_TO_CHOOSE = 50
+#: With fewer validation turns than this, a lead of a turn or two is luck, and confidence cannot be calibrated.
+_MIN_RELIABLE_TURNS = 50
+
+
+class ValidationSet(NamedTuple):
+    """The turns to validate on, a description of them for the card, and whether training leaves them out."""
+
+    turns: list[Turn]
+    name: str
+    held_out: bool = True
+
+
+def training_and_validation(
+    dataset: Dataset, held_out_dialogues: Collection[str], recipe: Recipe
+) -> tuple[list[Turn], ValidationSet]:
+    """Return the turns to train on and the set to validate on.
+
+    Without a validation split, the `held_out_dialogues` of the training split serve. Without those, all of it does.
+    """
+    training = dataset.turns("train")
+    if "validation" in dataset.sizes:
+        validation = ValidationSet(dataset.turns("validation"), "the validation split")
+    elif held_out := set(held_out_dialogues):
+        turns = [turn for turn in training if turn.dialogue_id in held_out]
+        training = [turn for turn in training if turn.dialogue_id not in held_out]
+        validation = ValidationSet(turns, "a held-out tenth of the training dialogues")
+    else:
+        name = "the training turns themselves, since the data has no validation split"
+        validation = ValidationSet(training, name, held_out=False)
+    if joined := list(TurnJoiner(validation.turns, recipe.augmentation).turns(random.Random(0))):
+        name = f"{validation.name}, and {len(joined):,} turns joined from those"
+        validation = validation._replace(turns=validation.turns + joined, name=name)
+    return training, validation
 
 
 def validate(
-    learner: Learner, validation: Validation, accelerator: Accelerator, dtype: torch.dtype
-) -> tuple[Settings, Scores]:
-    """The best settings for the present weights, with their scores. Each turn is parsed by one process."""
+    learner: Learner[Any], validation: ValidationSet, accelerator: Accelerator, dtype: torch.dtype
+) -> tuple[ModelConfig, Scores]:
+    """Return the config that does best with the current weights, calibrated if possible, and its scores.
+
+    The turns are divided among the processes, so that each turn is parsed by exactly one of them.
+    """
     turns, rank, size = validation.turns, accelerator.process_index, accelerator.num_processes
     share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
     learner.eval().commit()
     results, references = [], [turn.meaning for turn in turns]
-    for parser in learner.variants(dtype):
+    for parser in learner.candidate_parsers(dtype):
         parses = parser.parse([turn.text for turn in share], [turn.context for turn in share])
         meanings, confidences = zip(
             *gather_object([(parse.meaning, parse.confidence) for parse in parses]), strict=True
         )
-        results.append((score(meanings, references), parser.settings, meanings, confidences))
+        results.append((score(meanings, references), parser.config, meanings, confidences))
     learner.train()
-    scores, settings, meanings, confidences = max(results, key=lambda result: merit(result[0]))
-    if validation.held_out and len(turns) >= _ENOUGH_TO_CHOOSE:
-        settings = replace(settings, calibration=fit_line(confidences, exact_matches(meanings, references)))
-    return settings, scores
+    scores, config, meanings, confidences = max(results, key=lambda result: _ranking_key(result[0]))
+    if validation.held_out and len(turns) >= _MIN_RELIABLE_TURNS:
+        config = replace(config, calibration=fit_calibration(confidences, exact_matches(meanings, references)))
+    return config, scores
 
 
-def replaces(later: Scores, earlier: Scores) -> bool:
-    """Whether a later checkpoint should take the place of an earlier one."""
-    if later["turns"] < _ENOUGH_TO_CHOOSE:
+def should_replace(later: Scores, earlier: Scores) -> bool:
+    """Tell from their scores whether a later checkpoint should replace an earlier one.
+
+    On a small validation set, the earlier one is kept only if it leads by three turns or more.
+    """
+    if later["turns"] < _MIN_RELIABLE_TURNS:
         return round((earlier["turn_accuracy"] - later["turn_accuracy"]) * later["turns"]) <= 2
-    return merit(later) >= merit(earlier)
+    return _ranking_key(later) >= _ranking_key(earlier)
 
 
-def merit(scores: Scores) -> tuple[float, float]:
-    """What makes one checkpoint better than another."""
+def _ranking_key(scores: Scores) -> tuple[float, float]:
+    """Return the key that ranks checkpoints: turn accuracy first, and F1 to break ties."""
     return scores["turn_accuracy"], scores["intent_slot_f1"] + scores["coreference_f1"]

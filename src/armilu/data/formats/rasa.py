@@ -11,7 +11,7 @@ from armilu.data.corpus import DataWarning, ReaderOutput, Record, Synonym, Warni
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
 from armilu.data.spans import strip_markup, with_span
 from armilu.data.text_files import at_place, read_source_text
-from armilu.errors import DataError
+from armilu.errors import DataError, reason
 from armilu.notation import Act, Turn
 
 CREDIT = ""
@@ -54,7 +54,7 @@ def _nlu(path: Path) -> list[yaml.Node]:
     try:
         root = yaml.compose(read_source_text(path), yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:
-        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", type(error).__name__)
+        mark, problem = getattr(error, "problem_mark", None), getattr(error, "problem", reason(error))
         raise DataError(f"{path}{f', line {mark.line + 1}' if mark else ''}: not YAML ({problem})") from None
     with at_place(str(path)):
         if not isinstance(nlu := _fields(root)["nlu"], yaml.SequenceNode) and nlu.value:

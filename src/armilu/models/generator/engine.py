@@ -1,7 +1,7 @@
 """Run a T5-family checkpoint one decoding step at a time.
 
-Stock `generate` spends most of a step on bookkeeping and on output rows that the grammar forbids. This engine computes
-only the allowed tokens of the unfinished rows, and starts without importing Transformers.
+Stock `generate` spends most of a step on bookkeeping, and on the logits of tokens that the grammar forbids. This engine
+computes only the allowed tokens of the unfinished rows. It also starts without importing Transformers.
 """
 
 from collections.abc import Callable, Mapping
@@ -14,15 +14,16 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from armilu.files import read_json
+from armilu.models.batching import padded
 from armilu.models.generator.layers import CrossAttention, PositionBias, SelfAttention, Weights, feed_forward
-from armilu.models.tensors import padded
 
-#: Input tokens in a batch. Decoding wants many rows; on a CPU, the encoder takes them in parts that fit the cache.
+#: The most input tokens in a batch. Decoding is fastest with many rows, but on a CPU the encoder is fastest when its
+#: input fits in the processor's cache, so it takes a batch in smaller parts.
 _CPU_BATCH_TOKENS, _GPU_BATCH_TOKENS, _CPU_ENCODER_TOKENS = 16_384, 65_536, 2048
 
 
 class T5Engine:
-    """A checkpoint's weights, laid out for decoding. The hidden state stays in fp32."""
+    """A T5 checkpoint's weights, arranged for fast decoding. Layers compute in `dtype`; the hidden state is in fp32."""
 
     def __init__(
         self, tensors: Mapping[str, Tensor], config: Mapping[str, Any], dtype: torch.dtype, int8: bool = False
@@ -42,19 +43,19 @@ class T5Engine:
         ]
         self.encoder_norm, self.decoder_norm = encoder["final_layer_norm"], decoder["final_layer_norm"]
         self.encoder_bias, self.decoder_bias = (
-            PositionBias(encoder, both_ways=True),
-            PositionBias(decoder, both_ways=False),
+            PositionBias(encoder, bidirectional=True),
+            PositionBias(decoder, bidirectional=False),
         )
 
     @classmethod
     def load(cls, folder: Path, device: torch.device, dtype: torch.dtype, int8: bool = False) -> Self:
-        """Read a checkpoint's files."""
+        """Load the weights and the config from a checkpoint's folder."""
         return cls(load_file(folder / "model.safetensors", str(device)), read_json(folder / "config.json"), dtype, int8)
 
     @torch.inference_mode()
-    def start(self, ids: list[list[int]]) -> Decoding:
-        """Encode a batch, and take the first decoding step."""
-        width = _rounded(max(map(len, ids)))
+    def start(self, ids: list[list[int]]) -> DecoderState:
+        """Run the encoder on a batch of token ids, and return the decoder's state after its first step."""
+        width = _round_up(max(map(len, ids)))
         positions = torch.arange(width, device=self.device)
         lengths = torch.tensor(list(map(len, ids)), device=self.device)
         padding = torch.where(positions < lengths[:, None, None], 0, -torch.inf)
@@ -66,18 +67,18 @@ class T5Engine:
             length = hidden.shape[1]
             mask = bias[:, :length, :length] + padding[rows, None, :, :length]
             for attention, dense in self.encoder:
-                hidden += attention.whole(hidden, mask)
+                hidden += attention.encode(hidden, mask)
                 hidden += dense(hidden)
-            encoded[rows, :length] = self.last_norm(hidden, self.encoder_norm)
-        return Decoding(self, encoded, padding)
+            encoded[rows, :length] = self.final_norm(hidden, self.encoder_norm)
+        return DecoderState(self, encoded, padding)
 
-    def last_norm(self, hidden: Tensor, scale: Tensor) -> Tensor:
-        """The layer norm that ends the encoder or the decoder."""
-        return torch.rms_norm(hidden, scale.shape, scale.float(), self.config["layer_norm_epsilon"])
+    def final_norm(self, hidden: Tensor, scale: Tensor) -> Tensor:
+        """Apply the layer norm that ends the encoder or the decoder."""
+        return torch.nn.functional.rms_norm(hidden, scale.shape, scale.float(), self.config["layer_norm_epsilon"])
 
 
-class Decoding:
-    """The decoder's state for the unfinished rows of a batch."""
+class DecoderState:
+    """The decoder's cached keys and values, and its latest hidden state, for the unfinished rows of a batch."""
 
     def __init__(self, engine: T5Engine, encoded: Tensor, padding: Tensor) -> None:
         self.engine, self.encoded, self.padding = engine, encoded, padding
@@ -87,7 +88,7 @@ class Decoding:
 
     @torch.inference_mode()
     def advance(self, kept: list[int], tokens: list[int]) -> None:
-        """Keep only some rows, in a new order, and give each its next token."""
+        """Keep only the rows `kept`, in that order, and run one decoding step with each row's next token."""
         engine = self.engine
         self._keep(kept)
         bias = engine.decoder_bias(torch.arange(-self.pasts[0].shape[1], 1, device=engine.device))
@@ -99,7 +100,7 @@ class Decoding:
             hidden += attended
             hidden += cross_attention(hidden, self.encoded, self.padding)
             hidden += dense(hidden)
-        self.hidden = engine.last_norm(hidden, engine.decoder_norm)
+        self.hidden = engine.final_norm(hidden, engine.decoder_norm)
 
     def _keep(self, kept: list[int]) -> None:
         tensors = [self.encoded, self.padding, *self.pasts]
@@ -107,12 +108,12 @@ class Decoding:
             to, rows = torch.tensor(moves, device=self.engine.device).T
             for tensor in tensors:
                 tensor[to] = tensor[rows]
-        if (size := _rounded(len(kept))) < len(self.encoded):
+        if (size := _round_up(len(kept))) < len(self.encoded):
             self.encoded, self.padding, *self.pasts = (tensor[:size] for tensor in tensors)
 
     @torch.inference_mode()
     def choose(self, allowed: list[list[int]]) -> tuple[list[int], list[float]]:
-        """Each row's best token among its allowed ones, and that token's probability among them."""
+        """Return each row's best token among its allowed ones, and that token's probability among them."""
         engine = self.engine
         candidates = padded(allowed, engine.device, filler=-1)
         logits = candidate_logits(engine.config, self.hidden[: len(allowed)], candidates, engine.output.__getitem__)
@@ -120,20 +121,26 @@ class Decoding:
         return candidates.gather(1, best).flatten().tolist(), probabilities.flatten().tolist()
 
 
-def _rounded(size: int) -> int:
-    """oneDNN compiles new kernels for each new shape, which costs more than a few idle rows or columns."""
+def _round_up(size: int) -> int:
+    """Round a size up to a multiple of 8, unless it is tiny.
+
+    oneDNN compiles a kernel for each new shape, which costs more than computing a few unused rows or columns.
+    """
     return size + -size % (8 if size > 4 else 1)
 
 
 def output_scale(config: Mapping[str, Any]) -> float:
-    """What the decoder's state is multiplied by before the output layer."""
+    """Return the factor by which the decoder's hidden state is multiplied before the output layer."""
     return config["d_model"] ** -0.5 if config.get("scale_decoder_outputs") else 1.0
 
 
 def candidate_logits(
     config: Mapping[str, Any], hidden: Tensor, candidates: Tensor, output_rows: Callable[[Tensor], Tensor]
 ) -> Tensor:
-    """The output layer, cut to each state's candidate tokens, in fp32. A candidate of -1 is padding."""
+    """Compute in fp32 the logits of only the `candidates` of each hidden state. A candidate of -1 is padding.
+
+    `output_rows` returns the output layer's rows for some token ids.
+    """
     ids, columns = candidates.clamp(min=0).unique(return_inverse=True)
     with torch.autocast(hidden.device.type, enabled=False):
         logits = (hidden.float() * output_scale(config)) @ output_rows(ids).float().T

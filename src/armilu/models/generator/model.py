@@ -1,61 +1,52 @@
-"""A generator: greedy search over the tokens that the grammar allows."""
+"""A loaded generator, which decodes by greedy search over the tokens that the grammar allows."""
 
-import gc
 from collections.abc import Sequence
 
 from armilu.models.batching import in_batches
-from armilu.models.generator.constraint import Language
+from armilu.models.generator.config import GeneratorConfig
+from armilu.models.generator.constraint import OutputEncoder
 from armilu.models.generator.engine import T5Engine
-from armilu.models.inputs import Input
+from armilu.models.inputs import EncodedInput
 from armilu.models.model import Prediction
-from armilu.models.settings import Settings
 from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Meaning
 
 
 class Generator:
-    """Writes the meaning of each turn. Whatever its weights, every output is a well-formed graph."""
+    """The `Model` that writes a meaning token by token. Every output is a well-formed graph, whatever the weights."""
 
-    def __init__(self, settings: Settings, tokenizer: Tokenizer, engine: T5Engine) -> None:
-        assert settings.max_output_length is not None
-        self.language, self.engine = Language(settings, tokenizer), engine
-        self.max_output_length = settings.max_output_length
+    def __init__(self, config: GeneratorConfig, tokenizer: Tokenizer, engine: T5Engine) -> None:
+        self.output_encoder, self.engine = OutputEncoder(config, tokenizer), engine
+        self.max_output_length = config.max_output_length
 
-    def predict(self, inputs: Sequence[Input]) -> list[Prediction]:
-        """One prediction for each input, in order."""
-        # The grammar's options are many small objects with no cycles. Collecting would only rescan all of torch's.
-        if collecting := gc.isenabled():  # Otherwise it is another thread's, or the user's, to turn on again.
-            gc.disable()
-        try:
-            return in_batches(self._search, inputs, self.engine.batch_tokens)
-        finally:
-            if collecting:
-                gc.enable()
+    def predict(self, inputs: Sequence[EncodedInput]) -> list[Prediction]:
+        """Return one prediction for each input, in order."""
+        return in_batches(self._search, inputs, self.engine.batch_tokens)
 
-    def express(self, source: Input, meaning: Meaning) -> Meaning:
-        """What is left of a meaning after it has been written as this generator's tokens."""
-        return self.language.meaning(source, self.language.tokens(source, meaning)[: self.max_output_length])
+    def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
+        """Return what is left of a meaning after encoding it as this generator's tokens and decoding it again."""
+        return self.output_encoder.decode(source, self.output_encoder.encode(source, meaning)[: self.max_output_length])
 
-    def _search(self, inputs: list[Input]) -> list[Prediction]:
-        outputs = [self.language.constraint(source) for source in inputs]
+    def _search(self, inputs: list[EncodedInput]) -> list[Prediction]:
+        outputs = [self.output_encoder.constraint(source) for source in inputs]
         confidences = [1.0] * len(inputs)
         decoding = self.engine.start([source.ids for source in inputs])
-        going = list(range(len(inputs)))
+        active = list(range(len(inputs)))
         for _ in range(self.max_output_length):
-            tokens, probabilities = decoding.choose([outputs[row].allowed for row in going])
-            for row, token, probability in zip(going, tokens, probabilities, strict=True):
+            tokens, probabilities = decoding.choose([outputs[row].allowed for row in active])
+            for row, token, probability in zip(active, tokens, probabilities, strict=True):
                 outputs[row].take(token)
                 confidences[row] *= probability
-            kept = _packed([bool(outputs[row].allowed) for row in going])
-            if not (going := [going[n] for n in kept]):
+            kept = _compacted([bool(outputs[row].allowed) for row in active])
+            if not (active := [active[n] for n in kept]):
                 break
             decoding.advance(kept, [tokens[n] for n in kept])
-        for row in going:  # Stopped at the length limit, so the meaning may lack acts.
+        for row in active:  # Stopped at the length limit, so the meaning may lack acts.
             confidences[row] = 0.0
         return [Prediction(output.meaning(), p) for output, p in zip(outputs, confidences, strict=True)]
 
 
-def _packed(unfinished: list[bool]) -> list[int]:
-    """The unfinished rows, with the last ones in the gaps, so that few of them have to move."""
-    rows = [n for n, going in enumerate(unfinished) if going]
+def _compacted(unfinished: list[bool]) -> list[int]:
+    """List the unfinished rows in the order that moves the fewest: the last ones fill the gaps of the finished ones."""
+    rows = [n for n, active in enumerate(unfinished) if active]
     return [n if unfinished[n] else rows.pop() for n in range(len(rows))]

@@ -1,7 +1,6 @@
-"""Export a tagger to int8 ONNX."""
+"""Export a tagger's network to int8 ONNX."""
 
 import logging
-import shutil
 import tempfile
 import warnings
 from collections.abc import Iterator
@@ -12,16 +11,13 @@ import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 
-from armilu.errors import ModelError
-from armilu.files import write_json
-from armilu.models.loading import ONNX_WEIGHTS, TOKENIZER
 from armilu.models.networks import Network, load_network
-from armilu.models.settings import Settings
+from armilu.models.tagger.config import AUTO_CLASS
 from armilu.models.tagger.torch_engine import has_segments
 
 
 class _OneTurn(torch.nn.Module):
-    """A network for one unpadded input, which needs no mask."""
+    """Wraps a network so that it takes one input without padding, and therefore without an attention mask."""
 
     def __init__(self, network: Network) -> None:
         super().__init__()
@@ -32,22 +28,14 @@ class _OneTurn(torch.nn.Module):
         return self.network(input_ids=ids, **extra).logits
 
 
-def export(source: Path, out: Path) -> None:
-    """Write the checkpoint in `source` as a new folder with int8 weights, the same tokenizer and the same settings."""
-    settings = Settings.load(source)
-    if settings.kind != "tagger" or (source / ONNX_WEIGHTS).exists():
-        raise ModelError(f"{source}: only a tagger from `armilu train` can be exported")
-    network = load_network(source, settings.kind)
+def export_network(source: Path, max_length: int, out: Path) -> None:
+    """Write the network of the checkpoint in `source` to the file `out`, for inputs of up to `max_length` tokens."""
+    network = load_network(source, AUTO_CLASS)
     network.set_attn_implementation("eager")
-    out.mkdir()
-    with _quietly(), tempfile.TemporaryDirectory(dir=out) as scratch:
-        graph = _trace(network, settings.max_length)
+    with _quietly(), tempfile.TemporaryDirectory(dir=out.parent) as scratch:
+        onnx.save(_trace(network, max_length), fp32 := Path(scratch, "fp32.onnx"))
         # Seven-bit weights cannot overflow the integer arithmetic of processors without VNNI.
-        onnx.save(graph, fp32 := Path(scratch, "fp32.onnx"))
-        quantize_dynamic(fp32, out / ONNX_WEIGHTS, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
-    shutil.copyfile(source / TOKENIZER, out / TOKENIZER)
-    write_json(out / "config.json", {"model_type": "armilu"})  # For `armilu.hf`.
-    settings.save(out)
+        quantize_dynamic(fp32, out, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
 
 
 def _trace(network: Network, max_length: int) -> onnx.ModelProto:
@@ -73,7 +61,7 @@ def _trace(network: Network, max_length: int) -> onnx.ModelProto:
 
 @contextmanager
 def _quietly() -> Iterator[None]:
-    """The exporter and the quantiser warn of much that does not apply here."""
+    """Silence the exporter and the quantiser inside the block. Their many warnings do not apply to these networks."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
     try:

@@ -1,24 +1,33 @@
-"""Run a tagger's network with PyTorch."""
+"""Run a tagger's network with torch."""
 
 import copy
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Self
 
 import torch
 
-from armilu.models.batching import in_batches
-from armilu.models.inputs import Input
-from armilu.models.linear import FrozenLinear
-from armilu.models.networks import Network
-from armilu.models.tagger.outputs import Logits
-from armilu.models.tensors import mask_of, padded
+from armilu.models.batching import attention_mask, in_batches, padded
+from armilu.models.hardware import choose_device, choose_dtype
+from armilu.models.inputs import EncodedInput
+from armilu.models.networks import Network, load_network
+from armilu.models.onednn import FrozenLinear
+from armilu.models.tagger.config import AUTO_CLASS
+from armilu.models.tagger.labels import Logits
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 32_768}
 
 
-def features(network: Network, inputs: Sequence[Input]) -> dict[str, torch.Tensor]:
-    """A batch as the network takes it. Networks with segment embeddings get the turn as second segment."""
+def features(network: Network, inputs: Sequence[EncodedInput]) -> dict[str, torch.Tensor]:
+    """Pad inputs into the tensors that a network takes.
+
+    If it has segment embeddings, the turn is the second segment.
+    """
     ids, device = [source.ids for source in inputs], network.device
-    batch = {"input_ids": padded(ids, device, network.config.pad_token_id or 0), "attention_mask": mask_of(ids, device)}
+    batch = {
+        "input_ids": padded(ids, device, network.config.pad_token_id or 0),
+        "attention_mask": attention_mask(ids, device),
+    }
     if has_segments(network):
         starts = torch.tensor([source.turn_start for source in inputs], device=device)
         batch["token_type_ids"] = (torch.arange(batch["input_ids"].shape[1], device=device) >= starts[:, None]).long()
@@ -26,12 +35,12 @@ def features(network: Network, inputs: Sequence[Input]) -> dict[str, torch.Tenso
 
 
 def has_segments(network: Network) -> bool:
-    """Whether the network has BERT's embeddings for a first and a second segment."""
+    """Tell whether a network has BERT's embeddings for a first and a second segment."""
     return getattr(network.config, "type_vocab_size", 0) > 1
 
 
 class TorchEngine:
-    """Computes logits in batches of like length."""
+    """Computes a tagger's logits in batches of similar length, with its linear layers frozen for inference."""
 
     def __init__(self, network: Network, dtype: torch.dtype) -> None:
         # A copy that shares the network's tensors, with frozen linear layers.
@@ -41,11 +50,18 @@ class TorchEngine:
                 replaced[id(layer)] = FrozenLinear(layer.weight, layer.bias, dtype)
         self.network, self.dtype = copy.deepcopy(network, replaced).eval(), dtype
 
-    def __call__(self, inputs: Sequence[Input]) -> list[Logits]:
-        """Each input's logits."""
+    @classmethod
+    def load(cls, folder: Path, device: str | None, precision: str) -> Self:
+        """Load a checkpoint's network onto a device."""
+        place = choose_device(device)
+        dtype = choose_dtype(place, precision)
+        return cls(load_network(folder, AUTO_CLASS).to(place), dtype)
+
+    def __call__(self, inputs: Sequence[EncodedInput]) -> list[Logits]:
+        """Return the logits of each input, in order."""
         return in_batches(self._run, inputs, _BATCH_TOKENS.get(self.network.device.type, _BATCH_TOKENS["cpu"]))
 
     @torch.inference_mode()
-    def _run(self, inputs: list[Input]) -> list[Logits]:
+    def _run(self, inputs: list[EncodedInput]) -> list[Logits]:
         with torch.autocast(self.network.device.type, torch.bfloat16, enabled=self.dtype == torch.bfloat16):
             return list(self.network(**features(self.network, inputs)).logits.float().cpu().numpy())

@@ -1,0 +1,380 @@
+"""Each command as a function, whose arguments are named after the command's options.
+
+A function imports its libraries when it is called, so that `import armilu` stays quick and needs no extra.
+"""
+
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from armilu.errors import DataError
+from armilu.extras import needs_extra
+from armilu.files import StrPath
+from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
+from armilu.scoring.tables import HEADLINES
+
+if TYPE_CHECKING:
+    from armilu.hub.push import Repository
+    from armilu.models.parser import Parser
+
+
+@needs_extra("train", "building a dataset")
+def build(
+    source: StrPath | None = None,
+    *,
+    out: StrPath,
+    format: str | None = None,
+    name: str | None = None,
+    credit: str | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+) -> BuildResult:
+    """Build a Parquet dataset, with the configs `armilu`, `bio` and `raw`, from a corpus's own files.
+
+    Args:
+        source: A file or a folder. By default MultiWOZ 2.3 is downloaded.
+        out: The folder to write. It must be new, empty, or an unchanged build of the same source.
+        format: The source's format, such as `"rasa"`. By default it is recognised.
+        name: What cards call the data. The default is the source's name.
+        credit: Who made the data and on what terms, for cards.
+        push_to_hub: A repository to upload the dataset to, as `owner/name`.
+        public: Whether that repository may be public.
+
+    Raises:
+        DataError: The source cannot be read, or `out` holds something else.
+        HubError: The upload failed. The folder is kept.
+
+    Example:
+        >>> armilu.build("examples.csv", out="data/cafe").sizes
+        {'train': 16, 'validation': 2, 'test': 2}
+    """
+    from armilu.data.dataset import write_dataset
+    from armilu.data.reading import read_corpus
+    from armilu.data.source import find_source
+
+    corpus = read_corpus(find_source(source, format))
+    corpus.name, corpus.credit = name or corpus.name, credit or corpus.credit
+    write_dataset(corpus, folder := Path(out))
+    if nested := corpus.nested:
+        corpus.notes.append(f"BIO cannot hold the nested intents of {nested:,} turns; their `bio` rows have no tags.")
+    url = _push_folder(_repository(push_to_hub, "dataset", public), folder)
+    return BuildResult(folder, corpus.name, corpus.sizes, corpus.published_sizes, corpus.notes, corpus.warnings, url)
+
+
+@needs_extra("train", "training")
+def train(
+    data: StrPath,
+    out: StrPath,
+    *,
+    recipe: StrPath = "starter",
+    format: str | None = None,
+    precision: str = "auto",
+    log_with: str | Sequence[str] = (),
+    save_every: int = 0,
+    push_to_hub: str | None = None,
+    public: bool = False,
+    **settings: Any,
+) -> ModelResult:
+    """Train a model, and keep the checkpoint that does best on validation.
+
+    Calling it again with the same arguments resumes a run that was stopped, and does not repeat one that has finished.
+
+    Args:
+        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        out: The model's folder. It must be new, empty, or this run's own.
+        recipe: The name of a shipped recipe, or the path of a TOML file.
+        format: The format of `data`, if it is a source whose format cannot be recognised.
+        precision: `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it.
+        log_with: Accelerate's trackers to log to, such as `"tensorboard"`.
+        save_every: The number of steps between saves for resuming. By default there is one every 5 minutes.
+        push_to_hub: A repository to upload the model to, as `owner/name`. It is checked before training starts.
+        public: Whether that repository may be public.
+        **settings: Settings that override the recipe's, by their keys, such as `epochs=3`.
+
+    Raises:
+        DataError: The data or a setting is wrong, a setting does not apply, or `out` holds something else.
+        ModelError: The base model cannot be loaded, or training failed.
+        HubError: The repository cannot be written to. A model that was trained is kept.
+
+    Example:
+        >>> model = armilu.train("examples.csv", "runs/cafe", epochs=10)
+        >>> armilu.load(model).parse("Thank you very much").penman
+        '(t / thank)'
+    """
+    from armilu.data.dataset import open_dataset
+    from armilu.training.card import TrainingRecord
+    from armilu.training.recipe import load_recipe
+    from armilu.training.run_folder import RunFolder
+
+    if save_every < 0:
+        raise DataError(f"--save-every must be 0 or more, not {save_every}")
+    overrides = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in settings.items()}
+    chosen, processes = load_recipe(os.fspath(recipe), **overrides), int(os.environ.get("WORLD_SIZE", 1))
+    folder = RunFolder(Path(out), chosen, open_dataset(data, format), processes)
+    finished = folder.finished()
+    for key, cause in chosen.switched_off().items():
+        if settings.get(key) and is_main_process():
+            print(f"{key} has no effect, because {cause}.", file=sys.stderr)
+    repository = _repository(push_to_hub if is_main_process() else None, "model", public)
+    if finished:
+        print(f"{folder.path} already holds this run, trained to its end.", file=sys.stderr)
+        record = TrainingRecord.load(folder.path)
+    else:
+        from armilu.training.run import train_model
+
+        trackers = [log_with] if isinstance(log_with, str) else log_with
+        record = train_model(folder, os.fspath(recipe), precision, trackers, save_every)
+    url = _push_folder(repository, folder.path)
+    return ModelResult(folder.path, record.scores, record.validated_on, record.steps, url)
+
+
+@needs_extra("train", "evaluation")
+def evaluate(
+    model: StrPath | Parser | None = None,
+    *,
+    data: StrPath,
+    split: str = "test",
+    format: str | None = None,
+    predictions: StrPath | None = None,
+    report: StrPath | None = None,
+    device: str | None = None,
+    precision: str = "auto",
+) -> Evaluation:
+    """Score a model, or a file of predictions, on one split of some labelled turns.
+
+    Args:
+        model: A parser, or anything that `load` takes. The default is the starter model.
+        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        split: `"train"`, `"validation"` or `"test"`.
+        format: The format of `data`, if it is a source whose format cannot be recognised.
+        predictions: In place of a model: a JSON Lines file with `penman`, or ConvLab's output.
+        report: An HTML file to write, with plots and the wrong turns. It may replace an earlier report only.
+        device: The device to run the model on, as for `load`.
+        precision: The model's number format, as for `load`.
+
+    Raises:
+        DataError: The data has no such split, or the predictions belong to other turns.
+        ModelError: The model cannot be loaded.
+
+    Example:
+        >>> evaluation = armilu.evaluate("starter", data="examples.csv")
+        >>> evaluation.turns, evaluation["by_intent"]["book"]["recall"]
+        (2, 0.0)
+    """
+    from armilu.data.dataset import open_dataset
+    from armilu.evaluation.predictions import read_predictions
+    from armilu.evaluation.report import require_replaceable, write_report
+    from armilu.evaluation.systems import inexpressible, model_outputs, summarise, system_name
+    from armilu.models.loading import load
+    from armilu.models.parser import Parser
+
+    if model and predictions:
+        raise DataError("give --model or --predictions, not both")
+    if report:
+        require_replaceable(Path(report))
+    dataset = open_dataset(data, format)
+    turns = dataset.turns(split)
+    if predictions:
+        outputs = read_predictions(Path(predictions), turns)
+        scores = summarise(turns, outputs)
+    else:
+        parser = model if isinstance(model, Parser) else load(model, device, precision)
+        outputs = model_outputs(parser, turns)
+        scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)}
+    if report:
+        title = f"{system_name(predictions or model)} on {dataset.name} ({split})"
+        write_report(Path(report), title, turns, outputs, scores)
+    return Evaluation(**{key: scores[key] for key in (*HEADLINES, "turns")}, scores=scores)
+
+
+@needs_extra("train", "comparing systems")
+def compare(
+    first: StrPath | Parser,
+    second: StrPath | Parser,
+    *,
+    data: StrPath,
+    split: str = "test",
+    format: str | None = None,
+    device: str | None = None,
+    precision: str = "auto",
+) -> Comparison:
+    """Test whether two systems differ by more than chance on one split of some labelled turns.
+
+    Args:
+        first: A parser, anything that `load` takes, or a file of predictions.
+        second: The same. Each difference is this system's lead over the first.
+        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        split: `"train"`, `"validation"` or `"test"`.
+        format: The format of `data`, if it is a source whose format cannot be recognised.
+        device: The device to run the models on, as for `load`.
+        precision: The models' number format, as for `load`.
+
+    Raises:
+        DataError: The data has no such split, or some predictions belong to other turns.
+        ModelError: A model cannot be loaded.
+
+    Example:
+        >>> comparison = armilu.compare("starter", "starter", data="examples.csv")
+        >>> comparison.difference, comparison.p
+        (0.0, 1.0)
+    """
+    from armilu.data.dataset import open_dataset
+    from armilu.evaluation.systems import compare_outputs, system_outputs
+    from armilu.scoring.significance import DRAWS
+
+    turns = open_dataset(data, format).turns(split)
+    tests = compare_outputs(turns, *(system_outputs(system, turns, device, precision) for system in (first, second)))
+    sizes = {"turns": len(turns), "dialogues": len({turn.dialogue_id for turn in turns}), "draws": DRAWS}
+    lead = tests["turn_accuracy"]
+    return Comparison(lead["difference"], lead["interval"], lead["p"], tests | sizes)
+
+
+@needs_extra("train", "exporting a model")
+def export(model: StrPath, out: StrPath, *, data: StrPath | None = None, format: str | None = None) -> ModelResult:
+    """Export a tagger to int8 ONNX. The export is a quarter of the size, and parses without torch.
+
+    Args:
+        model: Anything that `load` takes. A model that is already exported, such as `"starter"`, is copied.
+        out: The folder to write. It must be new or empty.
+        data: A dataset or a source, on whose validation split the export is scored for its card.
+        format: The format of `data`, if it is a source whose format cannot be recognised.
+
+    Raises:
+        ModelError: The model cannot be loaded, or is of a kind that cannot be exported.
+        DataError: `out` holds something, or the data has no validation split.
+
+    Example:
+        >>> armilu.load(armilu.export("starter", "runs/copy")).parse("Thank you!").penman
+        '(g / general-thank)'
+    """
+    from armilu.data.dataset import open_dataset
+    from armilu.models.loading import model_folder
+    from armilu.training.export import export_model
+
+    record = export_model(model_folder(model), Path(out), open_dataset(data, format) if data else None)
+    return ModelResult(Path(out), record.scores, record.validated_on, record.steps)
+
+
+@needs_extra("train", "pushing to the Hub")
+def push(what: StrPath, repo: str, *, public: bool = False) -> PushResult:
+    """Upload a model, a built dataset or the metric to the Hugging Face Hub, in one commit.
+
+    Args:
+        what: A folder from `train`, `export` or `build`, or the word `"starter"` or `"metric"`.
+        repo: The repository, as `owner/name`. It is created if it does not exist.
+        public: Whether the repository may be public. Without it, a new one is private and a public one is refused.
+
+    Raises:
+        DataError: `what` is not a folder that ARMILU wrote.
+        HubError: There is no token, the token cannot write to the repository, or the upload failed.
+
+    Example:
+        >>> armilu.push("starter", "me/travel-parser").repo_type
+        'model'
+    """
+    from armilu.data.dataset import MANIFEST_FILE
+    from armilu.hub.push import Repository
+    from armilu.models.config import CONFIG_FILE
+    from armilu.models.loading import STARTER, is_starter
+
+    folder = Path(what)
+    if (folder / MANIFEST_FILE).is_file() and not (folder / CONFIG_FILE).is_file():
+        (repository := Repository(repo, "dataset", public)).push_folder(folder)
+    elif (folder / CONFIG_FILE).is_file() or is_starter(what):
+        (repository := Repository(repo, "model", public)).push_folder(STARTER if is_starter(what) else folder)
+    elif what == "metric":
+        (repository := Repository(repo, "space", public)).push_metric()
+    else:
+        raise DataError(f"{folder} is not a folder from `armilu train`, `armilu export` or `armilu build`")
+    return PushResult(repository.name, repository.repo_type, repository.url)
+
+
+@needs_extra("train", "the study")
+def reproduce(
+    out: StrPath,
+    *,
+    source: StrPath | None = None,
+    preset: StrPath = "paper",
+    base: Mapping[str, str] | None = None,
+    also: Mapping[str, StrPath] | None = None,
+    processes: int | None = None,
+    push_to_hub: str | None = None,
+    public: bool = False,
+) -> StudyResult:
+    """Run the paper's study: build the data, train and score each system, and write the tables.
+
+    Calling it again resumes the study. A finished model is scored again, but is not trained again.
+
+    Args:
+        out: The study's folder.
+        source: A corpus that has a test split. By default MultiWOZ 2.3 is downloaded.
+        preset: The systems to train: `"paper"`, `"cpu"`, `"small"`, or the path of a TOML file.
+        base: Replacements for the preset's base models, from the old name to the new one.
+        also: More systems to score, by name. Each is a trained model or a file of test predictions.
+        processes: The number of processes to train in. The default is one for each GPU.
+        push_to_hub: A prefix, to upload `PREFIX-data`, `PREFIX-metric` and `PREFIX-SYSTEM` for each model.
+        public: Whether those repositories may be public.
+
+    Raises:
+        DataError: The source, the preset or the name of a system is wrong.
+        ModelError: `out` holds a study of other data, or the training of a system stopped.
+        HubError: A repository cannot be written to.
+
+    Example:
+        >>> print(armilu.reproduce("study", preset="small").tables)  # doctest: +SKIP
+    """
+    import torch
+
+    from armilu.study.preset import load_preset
+    from armilu.study.steps import run_study
+
+    processes = max(1, torch.cuda.device_count()) if processes is None else processes
+    systems = load_preset(os.fspath(preset), base or {})
+    return run_study(Path(out), source, systems, also or {}, processes, push_to_hub, public)
+
+
+@needs_extra("train", "loading a dataset")
+def load_dataset(config: str = "armilu", source: StrPath | None = None, split: str | None = None) -> Any:
+    """Load a corpus with the `datasets` library, without building a folder first.
+
+    Args:
+        config: `"armilu"` for graphs, `"bio"` for tags, or `"raw"` for the source's own annotation.
+        source: Any source that `build` reads. By default MultiWOZ 2.3 is downloaded.
+        split: One split to load. By default all are loaded.
+
+    Returns:
+        A `datasets.DatasetDict`, or a `datasets.Dataset` if `split` is given.
+
+    Raises:
+        DataError: There is no such config, or the source cannot be read.
+
+    Example:
+        >>> armilu.load_dataset("bio", "examples.csv", "train").column_names[-3:]
+        ['tokens', 'tags', 'labels']
+    """
+    from armilu.data.rows import run_loading_script
+
+    return run_loading_script(config, source, split)
+
+
+def is_main_process() -> bool:
+    """Tell whether this is the first of the processes that `accelerate launch` started, or the only process."""
+    return os.environ.get("RANK", "0") == "0"
+
+
+def _repository(name: str | None, repo_type: str, public: bool) -> Repository | None:
+    """Create and check the repository that a `push_to_hub` argument names, if it names one."""
+    if not name:
+        return None
+    from armilu.hub.push import Repository
+
+    return Repository(name, repo_type, public)
+
+
+def _push_folder(repository: Repository | None, folder: Path) -> str | None:
+    """Upload a folder if there is a repository, and return its address."""
+    if repository:
+        repository.push_folder(folder)
+    return repository.url if repository else None

@@ -1,0 +1,73 @@
+"""The commands that measure systems: `armilu evaluate`, `armilu compare` and `armilu score`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from armilu import api
+from armilu.cli.options import (
+    DATA_HELP,
+    MODEL_HELP,
+    Command,
+    add_format,
+    add_hardware,
+    add_json,
+    add_model,
+    arguments,
+    print_scores,
+)
+from armilu.scoring.tables import format_scores
+
+
+def evaluate(options: Namespace) -> None:
+    """Score a model, or a file of predictions, on one split of some labelled turns."""
+    evaluation = api.evaluate(**arguments(options))
+    print_scores(evaluation.scores, evaluation, options)
+
+
+def _evaluate_options(parser: ArgumentParser) -> None:
+    _add_split(parser)
+    add_model(parser)
+    about = "in place of a model: JSON Lines with `penman`, or ConvLab's output"
+    parser.add_argument("--predictions", metavar="FILE", help=about)
+    parser.add_argument("--report", metavar="FILE.html", help="write a page with plots and the wrong turns")
+    add_json(parser)
+
+
+def compare(options: Namespace) -> None:
+    """Test whether two systems differ by more than chance on one split of some labelled turns."""
+    comparison = api.compare(**arguments(options))
+    print_scores(comparison.scores, comparison, options)
+
+
+def _compare_options(parser: ArgumentParser) -> None:
+    parser.add_argument("first", help=f"{MODEL_HELP}, or a file of predictions")
+    parser.add_argument("second", help="the same; each difference is this system's lead over the first")
+    _add_split(parser)
+    add_hardware(parser)
+    add_json(parser)
+
+
+def score(options: Namespace) -> None:
+    """Score a file of predicted graphs against a file of references."""
+    from armilu.evaluation.predictions import score_files
+
+    scores = score_files(options.predictions, options.references)
+    print_scores(scores, format_scores(scores), options)
+
+
+def _score_options(parser: ArgumentParser) -> None:
+    for name, part in (("--predictions", "predicted"), ("--references", "golden")):
+        about = f"JSON Lines with `penman`, or ConvLab's output for its {part} acts"
+        parser.add_argument(name, type=Path, required=True, metavar="FILE", help=about)
+    add_json(parser)
+
+
+def _add_split(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", required=True, help=DATA_HELP)
+    add_format(parser)
+    parser.add_argument("--split", default="test", help="train, validation or test; default: test")
+
+
+EVALUATE = Command(evaluate, _evaluate_options)
+COMPARE = Command(compare, _compare_options)
+SCORE = Command(score, _score_options)

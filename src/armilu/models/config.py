@@ -1,0 +1,53 @@
+"""The files of a checkpoint, and `armilu.json`, which holds all that a model needs besides weights and a tokenizer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from armilu.files import write_json
+from armilu.models.ontology import Ontology
+from armilu.models.options import Keyed
+from armilu.values.canonical import CanonicalTable
+
+FORMAT_VERSION = 1
+CONFIG_FILE = "armilu.json"
+TOKENIZER_FILE = "tokenizer.json"
+#: An exported model has this file in place of the Transformers weights.
+ONNX_FILE = "model.onnx"
+
+#: The slope and the intercept of Platt scaling, which is a straight line in log odds.
+type Calibration = Sequence[float]
+
+UNCALIBRATED = (1.0, 0.0)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelConfig(Keyed):
+    """How a model's input is encoded and its output decoded. Each kind of model adds its own fields in a subclass."""
+
+    #: The name of the kind of model, which is also that of its folder.
+    kind: ClassVar[str]
+    #: Whether the model copies words by their tokens, so that different words must never have the same tokens.
+    copies_words: ClassVar[bool] = False
+
+    context_turns: int
+    max_length: int
+    lowercase: bool
+    calibration: Calibration = UNCALIBRATED
+    ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
+    canonical: CanonicalTable = field(default_factory=dict)
+
+    @classmethod
+    def from_dict(cls, table: Mapping[str, Any]) -> Self:
+        """Create a config from the content of `armilu.json`."""
+        return super().from_dict({**table, "ontology": Ontology.from_dict(table["ontology"])})
+
+    def save(self, folder: Path) -> None:
+        """Write `armilu.json` into a checkpoint's folder."""
+        header = {"format_version": FORMAT_VERSION, "kind": self.kind}
+        write_json(folder / CONFIG_FILE, header | self.to_dict() | {"ontology": asdict(self.ontology)})
+
+    def tuned_settings(self) -> dict[str, Any]:
+        """Return the settings that validation chose, by name, for the model's card."""
+        return {}

@@ -1,0 +1,118 @@
+"""The interface between a kind of model and the training loop."""
+
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from armilu.errors import DataError
+from armilu.models.config import CONFIG_FILE, ModelConfig
+from armilu.models.embeddings import TrainableEmbeddings, TrainedRows, add_tokens
+from armilu.models.inputs import SYSTEM, USER, EncodedInput, InputEncoder
+from armilu.models.networks import Network, quietly
+from armilu.models.options import ModelOptions
+from armilu.models.parser import Parser
+from armilu.models.pretrained import load_tokenizer
+from armilu.models.tokenizer import Tokenizer
+from armilu.notation import Meaning, Turn
+from armilu.values.canonical import learn_canonical_values
+
+
+class Example(NamedTuple):
+    """A training example: an input, and its target in whatever form the kind of model needs."""
+
+    source: EncodedInput
+    target: Any
+
+
+class Learner[Config: ModelConfig](nn.Module, ABC):
+    """A model in training: a network with its examples, its loss, and the code that saves it.
+
+    This class prepares the tokenizer, the config and the turns. A subclass sets `network` and `examples`, and completes
+    `config`.
+    """
+
+    network: Network
+    examples: list[Example]
+    #: Completes the message "each turn that was left out ...".
+    skip_reason = "is empty or is longer than --max-length"
+
+    def __init__(self, options: ModelOptions, config_class: type[Config], turns: Sequence[Turn]) -> None:
+        super().__init__()
+        self.options, self.tokenizer = options, load_tokenizer(options)
+        self.config = config_class(
+            context_turns=options.context_turns,
+            max_length=options.max_length,
+            lowercase=options.lowercase,
+            canonical=learn_canonical_values(turns),
+        )
+        #: For each token that the base model lacked, the ids of the words that describe it.
+        self.new_tokens: dict[int, list[int]] = {}
+        #: The ids of ARMILU's own tokens, whose embeddings are always trained.
+        self.own_tokens: set[int] = set()
+        self.add_tokens({USER: "user", SYSTEM: "system"})
+        self.turns = [turn for turn in turns if self.can_learn(turn)]
+        self.labelled = [(self.encoder.encode(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
+        if not any(turn.meaning.frames for turn in self.turns):
+            raise DataError(f"every training turn lacks an intent, {self.skip_reason}")
+
+    def add_tokens(self, descriptions: Mapping[str, str]) -> None:
+        """Add special tokens to the tokenizer. Each token's embedding will start from the words that describe it."""
+        self.new_tokens |= add_tokens(self.tokenizer, descriptions)
+        self.own_tokens.update(self.tokenizer.convert_tokens_to_ids(list(descriptions)))
+        self.encoder = InputEncoder(Tokenizer(self.tokenizer.backend_tokenizer), self.config)
+
+    def can_learn(self, turn: Turn) -> bool:
+        """Tell whether a turn can be an example.
+
+        One that must be split cannot, as no single part has all its labels.
+        """
+        return len(self.encoder.encode(turn.text, turn.context)) == 1
+
+    def fit_output_length(self, examples: Iterable[Example]) -> None:
+        """Make room for targets as long as those of these examples. Only a kind with a length limit reads them."""
+
+    @abstractmethod
+    def example(self, source: EncodedInput, meaning: Meaning) -> Example:
+        """Encode a meaning as the target for an input."""
+
+    @abstractmethod
+    def forward(self, batch: list[Example]) -> Tensor:
+        """Return the mean loss of a batch."""
+
+    @abstractmethod
+    def candidate_parsers(self, dtype: torch.dtype) -> Iterator[Parser]:
+        """Yield the current weights as a parser, once for each config that validation should choose among."""
+
+    def new_parameters(self) -> list[nn.Parameter]:
+        """Return the parameters that were not pretrained, which have a learning rate of their own."""
+        return [module.new.change for module in self.children() if isinstance(module, TrainableEmbeddings)]
+
+    def trainable_embeddings(self, matrix: nn.Parameter, used: Iterable[int]) -> TrainableEmbeddings:
+        """Wrap an embedding matrix so that our own tokens are trained, and also the `used` ones unless those are
+        frozen.
+        """
+        return TrainableEmbeddings(matrix, self.own_tokens, set() if self.options.freeze_embeddings else set(used))
+
+    def input_tokens(self) -> Iterator[int]:
+        """Yield every token id of every training input."""
+        return (token for source, _ in self.labelled for token in source.ids)
+
+    def commit(self) -> None:
+        """Copy the trained embedding rows into the Transformers network, so that it can be run or saved by itself."""
+        for module in self.modules():
+            if isinstance(module, TrainedRows):
+                module.commit()
+
+    def save(self, folder: Path, config: ModelConfig) -> None:
+        """Write the network, the tokenizer and `config` into a folder."""
+        with quietly():
+            self.network.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+        config.save(folder)
+        for weights in folder.glob("*.safetensors"):  # safetensors ignores the umask, and writes for the owner only.
+            shutil.copymode(folder / CONFIG_FILE, weights)

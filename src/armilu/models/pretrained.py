@@ -1,0 +1,65 @@
+"""Load the pretrained model and tokenizer that training starts from."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+
+from armilu.errors import ModelError, reason
+from armilu.models.hardware import attention_for, choose_device
+from armilu.models.networks import Network, quietly
+from armilu.models.options import ModelOptions
+
+#: A `transformers.PreTrainedTokenizerBase`.
+type BaseTokenizer = Any
+
+
+@contextmanager
+def _loading(base: str) -> Iterator[None]:
+    try:
+        with quietly():
+            yield
+    except Exception as error:  # Transformers passes on the errors of several libraries.
+        raise ModelError(f"cannot load the base model {base} ({reason(error)}); choose another with --base") from error
+
+
+def load_tokenizer(options: ModelOptions) -> BaseTokenizer:
+    """Load the base model's Transformers tokenizer."""
+    with _loading(options.base):
+        return transformers.AutoTokenizer.from_pretrained(options.base, trust_remote_code=False)
+
+
+def whole_words(tokenizer: BaseTokenizer) -> list[str]:
+    """List the alphabetic tokens of four letters or more in a vocabulary, in lower case and roughly commonest first."""
+    by_id = sorted(tokenizer.get_vocab().items(), key=lambda item: item[1])
+    words = (token.lstrip("\u2581\u0120").lower() for token, _ in by_id)
+    return [word for word in words if len(word) > 3 and word.isalpha()]
+
+
+def load_base(options: ModelOptions, auto_class: str, model_types: Sequence[str] = (), **changes: object) -> Network:
+    """Load the base model in fp32 with the named `Auto` class, and with `changes` applied to its config.
+
+    Raises ModelError if it cannot be loaded, is not one of `model_types`, lacks weights, or has too few positions.
+    """
+    with _loading(options.base):
+        config = transformers.AutoConfig.from_pretrained(options.base, trust_remote_code=False)
+        if model_types and config.model_type not in model_types:
+            raise ModelError(f"this kind of model needs a {' or '.join(model_types)} base, not {config.model_type}")
+        config.update({key: options.dropout for key in config.to_dict() if "dropout" in key} | changes)
+        network, loading_info = getattr(transformers, auto_class).from_pretrained(
+            options.base,
+            config=config,
+            dtype=torch.float32,
+            attn_implementation=attention_for(choose_device()),
+            ignore_mismatched_sizes=True,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        unread = {*loading_info["missing_keys"], *(name for name, *_ in loading_info["mismatched_keys"])}
+        if untrained := [name for name in unread if not name.startswith("classifier.")]:
+            raise ModelError(f"it has no weights for {min(untrained)} and {len(untrained) - 1} more")
+    if options.max_length > (positions := getattr(config, "max_position_embeddings", options.max_length + 2)) - 2:
+        raise ModelError(f"{options.base} has {positions} positions; lower --max-length to {positions - 2}")
+    return network

@@ -1,0 +1,1 @@
+"""Data augmentation: synthetic training turns that are made from the labelled ones."""

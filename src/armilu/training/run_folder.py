@@ -1,0 +1,169 @@
+"""The output folder of a training run, and its `run.json`, which says which run it belongs to and if that has ended."""
+
+import hashlib
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from armilu.data.dataset import Dataset
+from armilu.data.splits import draw_splits
+from armilu.errors import DataError
+from armilu.files import check_version, clear_scratch, read_json, require_vacant, staged, write_json
+from armilu.models.config import CONFIG_FILE
+from armilu.training.recipe import Recipe, applicable_settings
+
+FORMAT_VERSION = 2
+LOGS_FOLDER = "logs"
+
+_LOCK_FILE = ".armilu-lock"
+_RUN_FILE = "run.json"
+_STATE_FILE = "resume.safetensors"
+#: With fewer dialogues than this, validating on a tenth of them is not worth the loss of training data.
+_MIN_DIALOGUES_TO_HOLD_OUT = 200
+#: The settings that the oldest files of version 1 lack, with the values that those runs had in effect.
+_ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
+#: What a message says if one of the two digests has changed.
+_DIGESTS = {"data": "its training or validation turns differ", "base_files": "its base model's weights differ"}
+
+
+def public_settings(recipe: Recipe) -> dict[str, Any]:
+    """Return a recipe's settings as they may be published: a base that is a local folder loses the path above it."""
+    base = Path(recipe.model.base)
+    return recipe.to_dict() | ({"base": base.resolve().name} if base.exists() else {})
+
+
+def finished_processes(folder: Path, dataset: Dataset) -> int | None:
+    """Return the number of processes that the run in a folder used, or None if there is no finished run."""
+    stored = read_run(folder, dataset)
+    return stored["processes"] if stored and stored["finished"] else None
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    """The folder at `path`, as the output of a run with this recipe, this dataset and this number of processes."""
+
+    path: Path
+    recipe: Recipe
+    dataset: Dataset
+    processes: int
+
+    @property
+    def state_file(self) -> Path:
+        """The file from which an unfinished run is resumed."""
+        return self.path / _STATE_FILE
+
+    @cached_property
+    def held_out_dialogues(self) -> list[str]:
+        """The ids of the training dialogues to validate on, if the dataset has no validation split.
+
+        They are drawn once and then stored, so that a resumed run never trains on turns that it has validated on.
+        """
+        if (stored := read_run(self.path, self.dataset)) and not self._differences(stored):
+            return stored["held_out_dialogues"]
+        if not _needs_hold_out(self.dataset):
+            return []
+        turns = self.dataset.turns("train")
+        splits = draw_splits(turns, ["validation"], self.recipe.training.seed)
+        return sorted({turn.dialogue_id for turn, split in zip(turns, splits, strict=True) if split != "train"})
+
+    def finished(self) -> bool:
+        """Tell whether this run has been finished here. Raises DataError if the folder holds anything else."""
+        stored = read_run(self.path, self.dataset)
+        if stored and not (differences := self._differences(stored)):
+            return stored["finished"] is True and (self.path / CONFIG_FILE).is_file()
+        if stored and (self.state_file.exists() or (self.path / CONFIG_FILE).exists()):
+            how = "; ".join(differences)
+            raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")
+        require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE])  # A run that saved nothing may be replaced.
+        return False
+
+    def begin(self) -> None:
+        """Mark the folder as this run's, and remove any scratch files that a killed process left."""
+        self._write(finished=False)
+        clear_scratch(self.path)
+
+    def finish(self) -> None:
+        """Mark the run as finished, and remove the state that was kept for resuming it."""
+        self._write(finished=True)
+        self.state_file.unlink(missing_ok=True)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other runs out of the folder. The lock is released when the process ends, however that happens."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / _LOCK_FILE).acquire(blocking=False)
+        except Timeout:
+            raise DataError(f"{self.path}: another process is training there") from None
+        with lock:
+            yield
+            with suppress(OSError):  # Windows removes the file itself, once it is closed.
+                (self.path / _LOCK_FILE).unlink()
+
+    @cached_property
+    def _identity(self) -> dict[str, Any]:
+        """Everything that must be the same for a run to count as this one."""
+        return {
+            "recipe": public_settings(self.recipe),
+            "data": self.dataset.digest,
+            "base_files": _weight_digests(Path(self.recipe.model.base)),
+            "processes": self.processes,
+        }
+
+    def _differences(self, stored: dict[str, Any]) -> list[str]:
+        before, now = (run["recipe"] | {"processes": run["processes"]} for run in (stored, self._identity))
+        changed = ["kind"] if before.get("kind") != now["kind"] else [key for key in now if before.get(key) != now[key]]
+        return [
+            *(f"{key} was {before.get(key)!r}, not {now[key]!r}" for key in changed),
+            *(message for key, message in _DIGESTS.items() if stored[key] != self._identity[key]),
+        ]
+
+    def _write(self, finished: bool) -> None:
+        header = {"format_version": FORMAT_VERSION, "finished": finished}
+        with staged(self.path / _RUN_FILE) as draft:
+            write_json(draft, header | self._identity | {"held_out_dialogues": self.held_out_dialogues})
+
+
+def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
+    """Return the content of a folder's `run.json` in the current format, or None if there is no such file."""
+    if not (path := folder / _RUN_FILE).is_file():
+        return None
+    check_version(stored := read_json(path), FORMAT_VERSION, path)
+    try:
+        stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
+        return {key: stored[key] for key in ("finished", "recipe", *_DIGESTS, "processes", "held_out_dialogues")}
+    except KeyError as error:
+        raise DataError(f"{path}: it has no {error}, so the run cannot be resumed; choose another --out") from None
+
+
+def _from_version_1(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
+    """Migrate a version 1 file, which listed the settings of every kind of model at its top level.
+
+    It did not store its held-out dialogues, so they are drawn again here in the way that its release drew them.
+    """
+    held_out = []
+    if stored["data"] == dataset.digest and _needs_hold_out(dataset):
+        dialogues = sorted({turn.dialogue_id for turn in dataset.turns("train")})
+        held_out = sorted(random.Random(stored["seed"]).sample(dialogues, len(dialogues) // 10))
+    return stored | {"recipe": applicable_settings(_ADDED_DURING_VERSION_1 | stored), "held_out_dialogues": held_out}
+
+
+def _needs_hold_out(dataset: Dataset) -> bool:
+    if "validation" in dataset.sizes:
+        return False
+    return len({turn.dialogue_id for turn in dataset.turns("train")}) >= _MIN_DIALOGUES_TO_HOLD_OUT
+
+
+def _weight_digests(base: Path) -> list[str]:
+    """Return the checksums that tell a local base model from another with the same name. A Hub id has none."""
+    digests = []
+    for path in sorted([*base.glob("*.safetensors"), *base.glob("pytorch_model*.bin")]):
+        with path.open("rb") as weights:
+            digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
+    return digests
