@@ -17,7 +17,7 @@ from armilu.notation import Turn
 
 
 class Multiwoz23(datasets.GeneratorBasedBuilder):
-    """One row for each user turn. `source` is a local corpus in any layout; without it MultiWOZ is downloaded."""
+    """Yields a row for each user turn of `source`, which is a corpus in any format. By default it is MultiWOZ 2.3."""
 
     BUILDER_CONFIGS = tuple(
         datasets.BuilderConfig(name=name, version=datasets.Version("1.0.0"), description=config.description)

@@ -11,7 +11,6 @@ import signal
 import subprocess
 import sys
 import threading
-from annotationlib import Format
 from argparse import ArgumentParser
 from pathlib import Path
 
@@ -40,9 +39,7 @@ def test_a_function_has_the_options_of_its_command(name):
     next(command for command in COMMANDS if command.run.__name__ == name).add_options(parser := ArgumentParser())
     settings = {*load_recipe("tagger").to_dict(), *load_recipe("generator").to_dict()} if name == "train" else set()
     options = {action.dest for action in parser._actions} - {"help", "json"} - settings
-    assert options == inspect.signature(getattr(armilu, name), annotation_format=Format.STRING).parameters.keys() - {
-        "settings"
-    }
+    assert options == inspect.signature(getattr(armilu, name)).parameters.keys() - {"settings"}
 
 
 @pytest.mark.slow
@@ -50,7 +47,7 @@ def test_results_chain_from_a_spreadsheet_to_the_hub(examples, tiny_starter, hub
     dataset = armilu.build(examples, out="data", name="Café")
     assert (dataset.path, dataset.name, len(dataset.warnings)) == (Path("data"), "Café", 2)
     model = armilu.train(dataset, "model", max_steps=150, precision="fp32")
-    exported = armilu.export(model, "export", data=dataset)
+    exported = armilu.export(armilu.load(model), "export", data=dataset)
     evaluation = armilu.evaluate(exported, data=dataset, split="validation", report="report.html")
     assert evaluation.turn_accuracy == evaluation["turn_accuracy"] == exported.scores["turn_accuracy"]
     assert "export on Café (validation)" in Path("report.html").read_text()
@@ -72,6 +69,7 @@ def test_a_source_trains_the_model_that_its_dataset_trains(cli, examples, tiny_s
 def test_a_source_is_evaluated_as_its_dataset_is(cli, source, data):
     from_source = armilu.evaluate(data=source)
     assert from_source.scores == json.loads(cli("evaluate", "--data", data, "--json").out)
+    assert "partitions" in from_source and dict(from_source) == from_source.scores
     assert f"{from_source}\n" == cli("evaluate", "--data", source, "--format", "multiwoz").out
 
 
@@ -111,6 +109,7 @@ def process_state():
         "gc": (gc.isenabled(), gc.get_threshold(), gc.get_freeze_count()),
         "signals": list(map(signal.getsignal, (signal.SIGINT, signal.SIGTERM))),
         "logging": (logging.root.manager.disable, logging.root.level, transformers.logging.get_verbosity()),
+        "handlers": list(logging.root.handlers),
         "torch": (torch.get_num_threads(), torch.is_grad_enabled(), torch.get_default_dtype()),
         "accelerate": (dict(PartialState._shared_state), dict(AcceleratorState._shared_state)),
         "environment": {name: value for name, value in os.environ.items() if name.startswith(("ACCELERATE", "OMP"))},
@@ -118,7 +117,8 @@ def process_state():
 
 
 @pytest.mark.slow
-def test_training_twice_in_two_precisions_leaves_the_process_as_it_was(data, bases, tmp_path):
+def test_training_twice_in_two_precisions_leaves_the_process_as_it_was(data, bases, tmp_path, monkeypatch):
+    monkeypatch.setattr(logging.root, "handlers", [])  # As in a program that has not set up its logging yet.
     before = process_state()
     for precision in ("bf16", "fp32"):
         armilu.train(data, tmp_path / precision, base=bases / "bert", max_steps=1, precision=precision)

@@ -47,7 +47,7 @@ def test_the_pipeline_streams_a_key_dataset(monkeypatch):
     parses = pipeline(KeyDataset(rows, "utterance"), batch_size=8)
     assert (len(parses), list(parses)) == (3, pipeline(texts))
     damaged = pipeline(KeyDataset(rows.add_item({"utterance": None}), "utterance"))
-    assert next(iter(damaged))["text"] == texts[0]  # The bad row is in the second chunk, which has not been read.
+    assert next(damaged)["text"] == texts[0]  # The bad row is in the second chunk, which has not been read.
     with pytest.raises(armilu.DataError, match="must be a string"):
         list(damaged)
 

@@ -164,7 +164,7 @@ def test_a_file_is_not_taken_for_a_model(cli, data, tmp_path):
     (path := tmp_path / "p.jsonl").write_text(json.dumps({"penman": RIGHT, "confidence": "high"}))
     assert "it is a file" in cli("evaluate", "--model", path, "--data", data).refusal
     assert "must be a number from 0 to 1, not 'high'" in cli("compare", path, "starter", "--data", data).refusal
-    assert "No such file" in cli("compare", tmp_path / "none.jsonl", "starter", "--data", data).refusal
+    assert "none.jsonl: no such file" in cli("compare", tmp_path / "none.jsonl", "starter", "--data", data).refusal
 
 
 def test_each_missed_label_is_one_confusion():

@@ -14,7 +14,7 @@ from test_penman import TABLE
 import armilu
 from armilu import dumps, loads, locate
 from armilu.models.generator.engine import T5Engine
-from armilu.models.generator.int8 import supports_int8
+from armilu.models.onednn import supports_int8
 from armilu.notation import Turn
 from armilu.training.recipe import load_recipe
 from armilu.training.run import make_learner

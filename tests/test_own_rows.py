@@ -163,3 +163,15 @@ def test_repeated_texts_stay_in_one_split(tmp_path):
 def test_ids_that_several_files_use_are_told_apart(tmp_path):
     turns = turns_of(tmp_path, {f"{split}/a.json": FILES["sgd"]["a.json"] for split in ("train", "test")})
     assert [turn.dialogue_id for turn in turns] == ["train/a.json:1_00000", "test/a.json:1_00000"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        '{"text": "a", "acts": ["b"]}\n{\n "text": "c",\n "acts": ["d"]\n}',
+        '{"text": "a", "acts": ["b"]\n}{"text": "c"\n, "acts": ["d"]},',
+        '[{"text": "a", "acts": ["b"]},\n{"text": "c", "acts": ["d"]}]',
+    ],
+)
+def test_json_objects_may_lie_on_any_lines(tmp_path, saved):
+    assert acts_of(tmp_path, {"a.jsonl": saved}) == [[Act("b")], [Act("d")]]

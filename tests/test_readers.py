@@ -112,7 +112,7 @@ def test_each_layout_is_recognised_and_survives_a_build(cli, tmp_path, layout):
     from armilu.data.dataset import open_dataset
 
     source = find_source(write(tmp_path / "source", FILES[layout]))
-    assert source.layout == find_source(source.files[0]).layout == layout
+    assert source.format == find_source(source.files[0]).format == layout
     assert cli("build", "--source", source.path, "--out", tmp_path / "out").status == 0
     for split, turns in read_corpus(source).splits.items():
         for turn, stored in zip(turns, open_dataset(tmp_path / "out").turns(split), strict=True):
@@ -219,7 +219,7 @@ def test_rasa_examples(tmp_path):
         ({"a.jsonl": lines(MASSIVE, MASSIVE | {"annot_utt": "[time : five"})}, "a.jsonl, line 2: the brackets"),
         ({"a.jsonl": lines(MASSIVE, MASSIVE | {"partition": "other"})}, "a.jsonl, line 2: the split must be"),
         ({"a.json": json.dumps([SGD, {"turns": []}], indent=1)}, r"line \d\d, item 2: there is no `dialogue_id`"),
-        ({"a.json": json.dumps([SGD])[:-1]}, "a.json: the JSON list is never closed"),
+        ({"a.json": json.dumps([SGD])[:-1]}, "a.json, line 1, item 1: the JSON list is never closed"),
         ({"nlu.yml": RASA.replace("[soup](dish)", "[soup](dish")}, "nlu.yml, line 11: the brackets"),
         ({"nlu.yml": RASA.replace("- no way", "no way")}, "nlu.yml, line 5: an example is a dash"),
         ({"nlu.yml": RASA.replace("- intent: fly", "  intent: fly")}, "nlu.yml, line 3: a key stands twice"),
@@ -227,7 +227,7 @@ def test_rasa_examples(tmp_path):
         ({"a.csv": "text,acts\ncafé,a".encode("cp1252")}, "a.csv, line 2: not UTF-8"),
         ({"train.txt": FILES["tokens"]["a.txt"], "test.txt": "play\nPlay"}, "test.txt, line 1: expected a token"),
         (FILES["rasa"] | FILES["table"], r"table \(a.csv\) and rasa \(nlu.yml\); choose with --format"),
-        ({"notes.txt": "hello"}, "no file in it has a known layout"),
+        ({"notes.txt": "hello"}, "no file in it has a known format"),
     ],
 )
 def test_a_fault_is_named_by_file_and_line(tmp_path, files, message):

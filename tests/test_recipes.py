@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 from conftest import ROOT
 
@@ -51,6 +52,13 @@ def test_a_setting_that_cannot_apply_is_refused(name, settings, cause):
 def test_a_file_with_a_setting_of_another_kind_is_refused_by_name(tmp_path):
     with pytest.raises(DataError, match=r"mine\.toml: decoder_layers applies to a generator"):
         load_recipe(write_recipe(tmp_path / "mine.toml", {"base": "a/b", "decoder_layers": 2}))
+
+
+def test_a_file_that_names_no_kind_takes_that_of_the_options(tmp_path):
+    path = write_recipe(tmp_path / "mine.toml", {"base": "a/b", "spelling": "penman", "joiners": " und ", "invent": 0})
+    recipe = load_recipe(path, kind="generator", learning_rate=np.float64(0.5), epochs=np.int64(2))
+    assert (recipe.model.linearization, recipe.training.learning_rate, recipe.training.epochs) == ("penman", 0.5, 2)
+    assert recipe.given & recipe.switched_off().keys() == {"joiners"}
 
 
 def test_an_option_may_switch_off_settings_that_the_recipe_has():

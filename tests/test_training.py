@@ -246,6 +246,17 @@ def test_two_processes_train_one_model(cli, data, bases, tmp_path, recipe, base)
 
 
 @pytest.mark.slow
+def test_a_launched_script_trains_two_models(data, bases, tmp_path):
+    calls = (
+        f"armilu.train({str(data)!r}, {str(tmp_path / out)!r}, base={str(bases / 'bert')!r}, max_steps=1)"
+        for out in "ab"
+    )
+    (tmp_path / "twice.py").write_text("\n".join(["import armilu", *calls]))
+    assert (done := launch(tmp_path / "twice.py")).returncode == 0, done.stderr
+    assert json.loads((tmp_path / "b" / "training.json").read_text())["processes"] == 2
+
+
+@pytest.mark.slow
 def test_an_unwritable_folder_stops_every_process(data, bases, tmp_path):
     (tmp_path / "file").touch()
     options = ["--recipe", "tagger", "--base", bases / "bert", "--data", data, "--out", tmp_path / "file" / "out"]

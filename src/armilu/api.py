@@ -3,6 +3,8 @@
 A function imports its libraries when it is called, so that `import armilu` stays quick and needs no extra.
 """
 
+from __future__ import annotations  # Signatures name `Parser`, which is too slow to import here.
+
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -71,7 +73,7 @@ def train(
     recipe: StrPath = "starter",
     format: str | None = None,
     precision: str = "auto",
-    log_with: str | Sequence[str] = (),
+    log_with: str | Sequence[str] | None = None,
     save_every: int = 0,
     push_to_hub: str | None = None,
     public: bool = False,
@@ -106,16 +108,15 @@ def train(
     from armilu.data.dataset import open_dataset
     from armilu.training.card import TrainingRecord
     from armilu.training.recipe import load_recipe
-    from armilu.training.run_folder import RunFolder
+    from armilu.training.run_folder import RunFolder, launched_processes
 
     if save_every < 0:
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
-    overrides = {key: os.fspath(value) if isinstance(value, os.PathLike) else value for key, value in settings.items()}
-    chosen, processes = load_recipe(os.fspath(recipe), **overrides), int(os.environ.get("WORLD_SIZE", 1))
-    folder = RunFolder(Path(out), chosen, open_dataset(data, format), processes)
+    chosen = load_recipe(os.fspath(recipe), **settings)
+    folder = RunFolder(Path(out), chosen, open_dataset(data, format), launched_processes())
     finished = folder.finished()
     for key, cause in chosen.switched_off().items():
-        if settings.get(key) and is_main_process():
+        if key in chosen.given and is_main_process():
             print(f"{key} has no effect, because {cause}.", file=sys.stderr)
     repository = _repository(push_to_hub if is_main_process() else None, "model", public)
     if finished:
@@ -124,7 +125,7 @@ def train(
     else:
         from armilu.training.run import train_model
 
-        trackers = [log_with] if isinstance(log_with, str) else log_with
+        trackers = [log_with] if isinstance(log_with, str) else log_with or ()
         record = train_model(folder, os.fspath(recipe), precision, trackers, save_every)
     url = _push_folder(repository, folder.path)
     return ModelResult(folder.path, record.scores, record.validated_on, record.steps, url)
@@ -232,11 +233,13 @@ def compare(
 
 
 @needs_extra("train", "exporting a model")
-def export(model: StrPath, out: StrPath, *, data: StrPath | None = None, format: str | None = None) -> ModelResult:
+def export(
+    model: StrPath | Parser, out: StrPath, *, data: StrPath | None = None, format: str | None = None
+) -> ModelResult:
     """Export a tagger to int8 ONNX. The export is a quarter of the size, and parses without torch.
 
     Args:
-        model: Anything that `load` takes. A model that is already exported, such as `"starter"`, is copied.
+        model: A parser, or anything that `load` takes. One that is already exported, such as `"starter"`, is copied.
         out: The folder to write. It must be new or empty.
         data: A dataset or a source, on whose validation split the export is scored for its card.
         format: The format of `data`, if it is a source whose format cannot be recognised.
@@ -251,9 +254,11 @@ def export(model: StrPath, out: StrPath, *, data: StrPath | None = None, format:
     """
     from armilu.data.dataset import open_dataset
     from armilu.models.loading import model_folder
+    from armilu.models.parser import Parser
     from armilu.training.export import export_model
 
-    record = export_model(model_folder(model), Path(out), open_dataset(data, format) if data else None)
+    source = model.folder if isinstance(model, Parser) else model
+    record = export_model(model_folder(source), Path(out), open_dataset(data, format) if data else None)
     return ModelResult(Path(out), record.scores, record.validated_on, record.steps)
 
 

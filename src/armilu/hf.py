@@ -115,6 +115,10 @@ class _ParseStream:
 
     def __init__(self, pipeline: ArmiluPipeline, dataset: Any) -> None:
         self.pipeline, self.dataset = pipeline, dataset
+        self._remaining = iter(self)
+
+    def __next__(self) -> dict[str, Any]:
+        return next(self._remaining)
 
     def __len__(self) -> int:
         return len(self.dataset)

@@ -1,5 +1,6 @@
 """What the functions in `armilu.api` return."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,21 @@ class _SavedFolder:
 
     def __fspath__(self) -> str:
         return str(self.path)
+
+
+class _ScoreMapping(Mapping[str, Any]):
+    """A result that can also be used as the dict of its scores."""
+
+    scores: Scores
+
+    def __getitem__(self, key: str) -> Any:
+        return self.scores[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.scores)
+
+    def __len__(self) -> int:
+        return len(self.scores)
 
 
 @dataclass(frozen=True)
@@ -75,7 +91,7 @@ class PushResult:
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class Evaluation(_ScoreMapping):
     """The scores that `evaluate` measured, as fractions from 0 to 1. Printing it gives the command's tables.
 
     Attributes:
@@ -94,15 +110,12 @@ class Evaluation:
     turns: int
     scores: Scores = field(repr=False)
 
-    def __getitem__(self, key: str) -> Any:
-        return self.scores[key]
-
     def __str__(self) -> str:
         return format_scores(self.scores)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(_ScoreMapping):
     """The paired tests that `compare` ran. Printing it gives the command's table.
 
     Attributes:
@@ -116,9 +129,6 @@ class Comparison:
     interval: list[float]
     p: float
     scores: Scores = field(repr=False)
-
-    def __getitem__(self, key: str) -> Any:
-        return self.scores[key]
 
     def __str__(self) -> str:
         footer = "{turns:,} turns in {dialogues:,} dialogues, resampled {draws:,} times".format(**self.scores)

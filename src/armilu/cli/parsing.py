@@ -53,7 +53,7 @@ def _parse_options(parser: ArgumentParser) -> None:
     add_json(parser)
 
 
-def _parse_all(parser: Parser, stream: IO[bytes], name: str, layout: str | None) -> None:
+def _parse_all(parser: Parser, stream: IO[bytes], name: str, format: str | None) -> None:
     """Print a JSON line for each turn of a stream. Bad lines are reported as they come, and make the exit status 1."""
     from tqdm import tqdm
 
@@ -65,7 +65,7 @@ def _parse_all(parser: Parser, stream: IO[bytes], name: str, layout: str | None)
     with tqdm(unit=" turns", file=sys.stderr, disable=interactive or None) as bar:
         if not bar.disable and stream.seekable():
             bar.reset(total=_count_lines(stream))
-        items = read_rows(stream, name, layout)
+        items = read_rows(stream, name, format)
         for chunk in batched(items, 1 if interactive else CHUNK_SIZE, strict=False):
             good = [item for item in chunk if isinstance(item, InputRow)]
             for fault in (item for item in chunk if isinstance(item, DataError)):

@@ -1,13 +1,14 @@
 """A dataset as training and evaluation read it, and the Parquet folder that `armilu build` writes."""
 
-import io
+import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import batched
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -15,7 +16,7 @@ import pyarrow.parquet as pq
 from armilu.data.card import dataset_card
 from armilu.data.corpus import WARNINGS_FILE, Corpus, describe_warnings
 from armilu.data.reading import read_corpus
-from armilu.data.rows import CONFIGS, Config, turn_from_row
+from armilu.data.rows import CONFIGS, Config, Row, turn_from_row
 from armilu.data.source import DATA_SUFFIXES, find_source
 from armilu.errors import DataError, GraphError, reason
 from armilu.files import StrPath, check_version, read_json, require_vacant, staged, write_json
@@ -38,8 +39,8 @@ class Dataset:
     sizes: dict[str, int]
     #: The folder that holds the splits, or the source that they were read from.
     path: Path
-    #: Returns the `armilu` config of a split, as the content of a Parquet file.
-    read_parquet: Callable[[str], bytes]
+    #: Returns the rows of a split in the `armilu` config.
+    read_rows: Callable[[str], list[Row]]
 
     @classmethod
     def from_folder(cls, folder: Path) -> Self:
@@ -51,53 +52,48 @@ class Dataset:
             name, credit, sizes = str(manifest["name"]), manifest["credit"], manifest["sizes"]
         except KeyError as error:
             raise DataError(f"{path}: it has no {error}; build the dataset again") from None
-        return cls(name, credit, sizes, folder, lambda split: (folder / _file_name("armilu", split)).read_bytes())
+        return cls(name, credit, sizes, folder, partial(_read_rows, folder))
 
     @classmethod
     def from_corpus(cls, corpus: Corpus) -> Self:
         """Build a dataset in memory. It has the same turns and the same digest as a folder built from the corpus."""
 
-        @cache
-        def read_parquet(split: str) -> bytes:
-            _write_parquet(file := io.BytesIO(), CONFIGS["armilu"], corpus.splits[split])
-            return file.getvalue()
+        def read_rows(split: str) -> list[Row]:
+            return list(map(CONFIGS["armilu"].row, corpus.splits[split]))
 
-        return cls(corpus.name, corpus.credit, corpus.sizes, corpus.source, read_parquet)
+        return cls(corpus.name, corpus.credit, corpus.sizes, corpus.source, cache(read_rows))
 
     @cached_property
     def digest(self) -> str:
-        """A checksum of the splits that training reads, by which a resumed run recognises its data."""
+        """A checksum of the rows that training reads, by which a resumed run recognises its data."""
         splits = (split for split in ("train", "validation") if split in self.sizes)
-        return sha256(b"".join(map(self.read_parquet, splits)))[:16]
+        return sha256(json.dumps(list(map(self.read_rows, splits))).encode())[:16]
 
     def turns(self, split: str) -> list[Turn]:
         """Read the turns of one split. Raises DataError if there is no such split, or its file is damaged."""
         if split not in self.sizes:
             raise DataError(f"{self.name} has no {split} split; it has {', '.join(self.sizes)}")
-        path = self.path / _file_name("armilu", split)
-        try:
-            rows = pq.ParquetFile(pa.BufferReader(self.read_parquet(split))).read().to_pylist()
-        except pa.ArrowException as error:
-            raise DataError(f"{path}: {reason(error)}; build the dataset again") from None
         turns = []
-        for number, row in enumerate(rows, 1):
+        for number, row in enumerate(self.read_rows(split), 1):
             try:
                 turns.append(turn_from_row(row))
             except GraphError as error:
-                raise DataError(f"{path}, row {number}: {error}") from None
+                raise DataError(f"{self.path}, row {number} of {split}: {error}") from None
         return turns
 
 
-def open_dataset(name: StrPath, layout: str | None = None) -> Dataset:
+def open_dataset(name: StrPath, format: str | None = None) -> Dataset:
     """Open a built dataset by its folder or Hub id, or read any source that `armilu build` reads.
 
-    `layout` names a source's format. What a build would say about a source is printed on standard error.
+    `format` names a source's format. What a build would say about a source is printed on standard error.
     """
     path = Path(name)
     is_source = path.exists() or path.suffix.lower() in DATA_SUFFIXES
-    if (path / MANIFEST_FILE).is_file() or not is_source:
+    if (path / MANIFEST_FILE).is_file() or any(path.glob(_file_name("armilu", "*"))) or not is_source:
+        if format:
+            raise DataError(f"{os.fspath(name)}: --format is for a source, and this is a built dataset")
         return Dataset.from_folder(find_folder(name, "dataset", [MANIFEST_FILE, _file_name("armilu", "*")]))
-    corpus = read_corpus(find_source(path, layout))
+    corpus = read_corpus(find_source(path, format))
     listed = ["`armilu build` lists the place of each warning."] if corpus.warnings else []
     for line in (*corpus.notes, *describe_warnings(corpus.warnings), *listed):
         print(line, file=sys.stderr)
@@ -134,7 +130,14 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
         (out / stale).unlink()
 
 
-def _write_parquet(file: Path | IO[bytes], config: Config, turns: Sequence[Turn]) -> None:
+def _read_rows(folder: Path, split: str) -> list[Row]:
+    try:
+        return pq.ParquetFile(path := folder / _file_name("armilu", split)).read().to_pylist()
+    except pa.ArrowException as error:
+        raise DataError(f"{path}: {reason(error)}; build the dataset again") from None
+
+
+def _write_parquet(file: Path, config: Config, turns: Sequence[Turn]) -> None:
     with pq.ParquetWriter(file, config.schema) as writer:
         for group in batched(turns, _ROWS_PER_GROUP, strict=False):
             writer.write_table(pa.Table.from_pylist(list(map(config.row, group)), config.schema))

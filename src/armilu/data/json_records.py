@@ -2,11 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from armilu.data.text_files import Line, at_place, read_source_text, split_lines
+from armilu.data.text_files import Line, at_place, read_source_text
 from armilu.errors import DataError
 
 #: How many lists and objects may lie one inside another. The public corpora need fewer than ten.
@@ -28,25 +28,25 @@ def json_objects(path: Path, member: str = "") -> Iterator[tuple[str, JsonObject
     """
     text = read_source_text(path, member)
     check_encoding = _ESCAPED_SURROGATE.search(text)
-    for found in _document_objects(text, path) if is_json_document(text) else json_lines(split_lines(text, path)):
-        if isinstance(found, DataError):
-            raise found
+    in_list = text.lstrip().startswith("[")
+
+    def place_of(line: int, item: int) -> str:
+        return f"{path}, line {line}" + (f", item {item}" if in_list else "")
+
+    for place, content in _scan(text, place_of, in_list):
         if check_encoding:
-            with at_place(found[0]):
-                json.dumps(found[1], ensure_ascii=False).encode()
-        yield found
+            with at_place(place):
+                json.dumps(content, ensure_ascii=False).encode()
+        yield place, content
 
 
 def json_lines(lines: Iterable[Line]) -> Iterator[tuple[str, JsonObject] | DataError]:
-    """Yield the place and content of each object in JSON Lines. A bad line yields its error, and reading goes on."""
+    """Yield the place and content of each object in a stream. A bad line yields its error, and reading goes on."""
     for line in lines:
-        objects, offset = [], 0
         try:
             with at_place(line.place):
                 line.check()
-                while (offset := _skip_separators(line.text, offset)) < len(line.text):
-                    content, offset = _decode_object(line.text, offset)
-                    objects.append((line.place, content))
+            objects = list(_scan(line.text, lambda *_: line.place))  # noqa: B023
         except DataError as error:
             yield error
         else:
@@ -58,22 +58,23 @@ def is_json_document(opening: str) -> bool:
     return _DOCUMENT.match(opening) is not None
 
 
-def _document_objects(text: str, path: Path) -> Iterator[tuple[str, JsonObject]]:
-    """Decode one object at a time, so that a message can give the line on which it starts."""
+def _scan(text: str, place_of: Callable[[int, int], str], in_list: bool = False) -> Iterator[tuple[str, JsonObject]]:
+    """Yield the objects that follow each other in a text, on any lines, or that are the items of its one list.
+
+    They are decoded one at a time, so that `place_of(line, item)` can say where each one starts.
+    """
     text = text.rstrip()
-    in_list = text.lstrip().startswith("[")
     offset = text.index("[") + 1 if in_list else 0
     line, counted_to, number = 1, 0, 0
     while (offset := _skip_separators(text, offset)) < len(text):
         if in_list and offset == len(text) - 1 and text[offset] == "]":
             return
         line, counted_to, number = line + text.count("\n", counted_to, offset), offset, number + 1
-        place = f"{path}, line {line}" + (f", item {number}" if in_list else "")
-        with at_place(place):
+        with at_place(place := place_of(line, number)):
             content, offset = _decode_object(text, offset)
         yield place, content
     if in_list:
-        raise DataError(f"{path}: the JSON list is never closed, so the file may be cut short")
+        raise DataError(f"{place_of(line, number)}: the JSON list is never closed, so the file may be cut short")
 
 
 def _skip_separators(text: str, offset: int) -> int:

@@ -22,7 +22,7 @@ def read_corpus(source: Source) -> Corpus:
     read = [(file, item) for file in source.files for item in source.reader.read(file)]
     corpus.warnings = [item for _, item in read if isinstance(item, DataWarning)]
     records = _without_duplicates([(file, item) for file, item in read if isinstance(item, Record)], corpus.notes)
-    if source.layout in _HAND_WRITTEN_FORMATS:
+    if source.format in _HAND_WRITTEN_FORMATS:
         items = apply_synonyms([item for _, item in records], [item for _, item in read if isinstance(item, Synonym)])
         records = list(zip((file for file, _ in records), unify_label_spellings(items), strict=True))
     if not records:
@@ -34,7 +34,7 @@ def read_corpus(source: Source) -> Corpus:
         corpus.splits[split].append(replace(assigner.assign(item.turn), dialogue_id=name))
         corpus.warnings += item.placed_warnings(name)
     if unread := [str(source.name_of(file)) for file in source.unread]:
-        corpus.notes.append(f"Not read as {source.layout}: {_listing(unread)}.")
+        corpus.notes.append(f"Not read as {source.format}: {_listing(unread)}.")
     return corpus
 
 
@@ -76,7 +76,7 @@ def _assign_splits(source: Source, records: list[tuple[Path, Record]], notes: li
 
 def _empty_corpus(source: Source) -> Corpus:
     """Create the corpus with its name and credit, before any turn has been added."""
-    if source.layout == "multiwoz" and (official := multiwoz.official_corpus(source.files[0])):
+    if source.format == "multiwoz" and (official := multiwoz.official_corpus(source.files[0])):
         return official
     path = source.path.resolve()
     generic = path.is_file() and path.stem in ("data", "seq", "label", "dummy_data")

@@ -71,7 +71,7 @@ def turn_from_row(row: Mapping[str, Any]) -> Turn:
 
 
 def run_loading_script(config: str, source: StrPath | None, split: str | None) -> Any:
-    """MultiWOZ 2.3, or a local `source` in any layout, as a `DatasetDict`; with `split`, as one `Dataset`."""
+    """Run the builder in `dataset_script/` on a source, since `datasets` 4 and later no longer run scripts."""
     if config not in CONFIGS:
         raise DataError(f"there is no config {config!r}; choose from {', '.join(CONFIGS)}")
     spec = importlib.util.spec_from_file_location("armilu_multiwoz23", bundled("dataset_script/multiwoz23.py"))

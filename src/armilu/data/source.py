@@ -24,21 +24,21 @@ class Source(NamedTuple):
     """The path that the user gave, its format, the files to read, and the other data files that will not be read."""
 
     path: Path
-    layout: str
+    format: str
     files: list[Path]
     unread: list[Path]
 
     @property
     def reader(self) -> ModuleType:
         """The module in `formats` that reads these files."""
-        return _reader(self.layout)
+        return _reader(self.format)
 
     def inputs(self) -> list[Path]:
         """List every file that the turns depend on, including companions such as MultiWOZ's split lists."""
-        if self.layout == "multiwoz":
+        if self.format == "multiwoz":
             return [path for file in self.files for path in (file, *multiwoz_release.split_lists(file).values())]
         return [
-            file.with_name(name) for file in self.files for name in (seq.NAMES if self.layout == "seq" else [file.name])
+            file.with_name(name) for file in self.files for name in (seq.NAMES if self.format == "seq" else [file.name])
         ]
 
     def name_of(self, file: Path) -> Path:
@@ -47,58 +47,58 @@ class Source(NamedTuple):
 
     def split_of(self, file: Path) -> str | None:
         """Return the split that a file's name gives, or else the name of a folder that it is in, or None."""
-        own = [file.resolve().parent.name] if self.layout in _IN_SPLIT_FOLDERS else []
+        own = [file.resolve().parent.name] if self.format in _IN_SPLIT_FOLDERS else []
         folders = [*own, *self.name_of(file).parts[-2::-1]]
         return next(filter(None, map(split_in_name, [file.stem, *folders])), None)
 
 
-def find_source(path: StrPath | None, layout: str | None = None) -> Source:
-    """Find the data files at a path, and recognise their format unless `layout` names it.
+def find_source(path: StrPath | None, format: str | None = None) -> Source:
+    """Find the data files at a path, and recognise their format unless `format` names it.
 
     With no path, the source is the MultiWOZ 2.3 archive, which is downloaded once. Raises DataError if the path is
     missing or its format is unclear.
     """
-    if layout not in (None, *FORMATS):
-        raise DataError(f"there is no format {layout!r}; choose from {', '.join(FORMATS)}")
+    if format not in (None, *FORMATS):
+        raise DataError(f"there is no format {format!r}; choose from {', '.join(FORMATS)}")
     if path is None:
-        if layout not in (None, "multiwoz"):
-            raise DataError(f"the format {layout} needs a --source")
+        if format not in (None, "multiwoz"):
+            raise DataError(f"the format {format} needs a --source")
         path = multiwoz_release.download()
     if (path := Path(path)).is_dir():
-        return _in_folder(path, layout)
+        return _in_folder(path, format)
     if not path.is_file():
         raise DataError(f"{path}: no such file or folder")
     check_size(path)
     file = path.with_name(seq.NAMES[0]) if path.name in seq.NAMES else path
-    if not (layout := layout or _layout_of(file)):
+    if not (format := format or _format_of(file)):
         if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
             raise DataError(f"{path}: save the sheet as CSV in UTF-8, and build from that")
-        cause = "its layout is not known" if read_source_text(path).strip() else "it is empty"
+        cause = "its format is not known" if read_source_text(path).strip() else "it is empty"
         raise DataError(f"{path}: {cause}; --format takes {', '.join(FORMATS)}")
-    return Source(path, layout, [file], [])
+    return Source(path, format, [file], [])
 
 
-def _in_folder(folder: Path, layout: str | None) -> Source:
-    layouts = {file: _layout_of(file) for file in _data_files(folder)}
-    found = {name: file for file, name in layouts.items() if name}
+def _in_folder(folder: Path, format: str | None) -> Source:
+    formats = {file: _format_of(file) for file in _data_files(folder)}
+    found = {name: file for file, name in formats.items() if name}
     # MultiWOZ's release has other files beside its dialogues, and may lie there unpacked too.
-    if "multiwoz" in found and (layout == "multiwoz" or not (layout or "unified" in found)):
-        releases = [file for file, name in layouts.items() if name == "multiwoz" and file.parent == folder]
+    if "multiwoz" in found and (format == "multiwoz" or not (format or "unified" in found)):
+        releases = [file for file, name in formats.items() if name == "multiwoz" and file.parent == folder]
         if len(releases := [file for file in releases if file.name == "data.json"] or releases) == 1:
             return Source(folder, "multiwoz", releases, [])
-    if not layout and len(found) > 1:
+    if not format and len(found) > 1:
         kinds = " and ".join(f"{name} ({file.relative_to(folder)})" for name, file in found.items())
         raise DataError(f"{folder}: it holds {kinds}; choose with --format, or name a file")
-    layout = layout or next(iter(found), None)
-    files = [file for file, name in layouts.items() if name == layout]
-    if not layout or not files:
-        raise DataError(f"{folder}: no file in it has {f'the layout {layout}' if layout else 'a known layout'}")
-    if layout != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
+    format = format or next(iter(found), None)
+    files = [file for file, name in formats.items() if name == format]
+    if not format or not files:
+        raise DataError(f"{folder}: no file in it has {f'the format {format}' if format else 'a known format'}")
+    if format != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
         suffixes = {file.suffix for file in files}
-        files += [f for f, name in layouts.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
+        files += [f for f, name in formats.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
     for file in files:
         check_size(file)
-    return Source(folder, layout, files, [file for file in layouts if file not in files])
+    return Source(folder, format, files, [file for file in formats if file not in files])
 
 
 def _data_files(folder: Path) -> Iterator[Path]:
@@ -115,7 +115,7 @@ def _data_files(folder: Path) -> Iterator[Path]:
                 raise DataError(f"{texts}: it is missing beside seq.out")
 
 
-def _layout_of(file: Path) -> str | None:
+def _format_of(file: Path) -> str | None:
     with file.open(encoding="utf-8-sig", errors="replace") as opened:
         head = opened.read(_HEAD_CHARACTERS).lstrip()
     try:
@@ -126,5 +126,5 @@ def _layout_of(file: Path) -> str | None:
         raise
 
 
-def _reader(layout: str) -> ModuleType:
-    return import_module(f"armilu.data.formats.{layout}")
+def _reader(format: str) -> ModuleType:
+    return import_module(f"armilu.data.formats.{format}")

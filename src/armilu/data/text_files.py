@@ -84,7 +84,9 @@ def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
 
 
 def check_size(path: Path, unpacked: int = 0) -> None:
-    """Raise DataError if a file is over the size limit, on disk or once `unpacked`."""
+    """Raise DataError if a file is missing, or is over the size limit, on disk or once `unpacked`."""
+    if not path.exists():
+        raise DataError(f"{path}: no such file")
     if (size := max(path.stat().st_size, unpacked)) > MAX_FILE_BYTES:
         raise DataError(f"{path}: it takes {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
 

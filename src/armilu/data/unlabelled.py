@@ -26,12 +26,12 @@ class InputRow(NamedTuple):
     fields: dict[str, Any]
 
 
-def read_rows(stream: IO[bytes], name: str, layout: str | None) -> Iterator[InputRow | DataError]:
+def read_rows(stream: IO[bytes], name: str, format: str | None) -> Iterator[InputRow | DataError]:
     """Yield each turn of a stream. A bad line yields its error, and reading goes on.
 
-    `layout` is `jsonl`, `csv` or `text`. If it is None, the suffix of `name` and the first lines decide.
+    `format` is `jsonl`, `csv` or `text`. If it is None, the suffix of `name` and the first lines decide.
     """
-    for found in _rows_of_fields(stream, name, layout):
+    for found in _rows_of_fields(stream, name, format):
         if isinstance(found, DataError):
             yield found
             continue
@@ -45,22 +45,22 @@ def read_rows(stream: IO[bytes], name: str, layout: str | None) -> Iterator[Inpu
             yield row
 
 
-def _rows_of_fields(stream: IO[bytes], name: str, layout: str | None) -> Iterable[tuple[str, JsonObject] | DataError]:
+def _rows_of_fields(stream: IO[bytes], name: str, format: str | None) -> Iterable[tuple[str, JsonObject] | DataError]:
     lines: Iterator[Line] = dropwhile(lambda line: not line.text.strip(), numbered_lines(stream, name))
     if not (opening := list(islice(lines, 1 if stream.isatty() else _FIRST_LINES))):
         return ()
     one_document = is_json_document("".join(line.text for line in opening))
-    layout, lines = layout or _layout(Path(name).suffix.lower(), opening, one_document), chain(opening, lines)
-    if layout == "csv":
+    format, lines = format or _recognise_format(Path(name).suffix.lower(), opening, one_document), chain(opening, lines)
+    if format == "csv":
         return starmap(_fields, sheet_rows(lines, name, "text"))
-    if layout == "text":
+    if format == "text":
         return (_fields(line, {"text": line.text.rstrip("\n")}) for line in lines if line.text.strip())
     if one_document:
         raise DataError(f"{name}: this is one JSON document; write JSON Lines, with a whole object on each line")
     return json_lines(lines)
 
 
-def _layout(suffix: str, opening: list[Line], one_document: bool) -> str:
+def _recognise_format(suffix: str, opening: list[Line], one_document: bool) -> str:
     if suffix in SHEET_SUFFIXES:
         return "csv"
     if suffix in JSON_SUFFIXES or one_document or any(_OBJECT.match(line.text) for line in opening):

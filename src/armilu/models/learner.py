@@ -93,9 +93,7 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         return [module.new.change for module in self.children() if isinstance(module, TrainableEmbeddings)]
 
     def trainable_embeddings(self, matrix: nn.Parameter, used: Iterable[int]) -> TrainableEmbeddings:
-        """Wrap an embedding matrix so that our own tokens are trained, and also the `used` ones unless those are
-        frozen.
-        """
+        """Wrap an embedding matrix, to train the rows of our own tokens and, unless frozen, those of `used`."""
         return TrainableEmbeddings(matrix, self.own_tokens, set() if self.options.freeze_embeddings else set(used))
 
     def input_tokens(self) -> Iterator[int]:

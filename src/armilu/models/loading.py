@@ -47,7 +47,8 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
         raise ModelError(f"{name}: cannot load this model ({reason(error)})") from error
-    parser.reloader = _reload, (folder.resolve(), device, precision, _fingerprint(folder))
+    parser.folder = folder.resolve()
+    parser.reloader = _reload, (parser.folder, device, precision, _fingerprint(folder))
     return parser
 
 

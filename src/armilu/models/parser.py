@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, chain, islice
+from pathlib import Path
 from typing import Any, Literal, overload
 
 from armilu.errors import DataError
@@ -100,6 +101,8 @@ class Parser:
 
     def __init__(self, config: ModelConfig, encoder: InputEncoder, model: Model) -> None:
         self.config, self.encoder, self.model = config, encoder, model
+        #: The checkpoint that this parser was loaded from. A model that is still in training has none.
+        self.folder: Path | None = None
         #: A function that loads this parser again, and its arguments. Pickling and hashing use it, not the weights.
         self.reloader: tuple[Callable[..., Parser], tuple[Any, ...]] | None = None
 

@@ -17,6 +17,7 @@ from accelerate.utils import broadcast_object_list
 
 from armilu.errors import ArmiluError, ModelError, reason
 from armilu.models.hardware import choose_dtype
+from armilu.training.run_folder import launched_processes
 
 
 def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), logs: Path | None = None) -> Accelerator:
@@ -25,6 +26,8 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION", "bf16")
     precision = {"bf16": "auto", "no": "fp32"}.get(launched, launched) if precision == "auto" else precision
     cpu = not torch.cuda.is_available()
+    if launched_processes() > 1 and not torch.distributed.is_initialized():
+        atexit.register(_leave_process_group)
     dtype = choose_dtype(PartialState(cpu=cpu).device, precision)
     try:
         accelerator = Accelerator(
@@ -37,10 +40,8 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
         raise ModelError(reason(error)) from None
     if len(accelerator.log_with) < len(set(log_with) - {"all"}):
         raise ModelError(f"--log-with {' '.join(log_with)}: the tracker's package is not installed")
-    if accelerator.num_processes != int(os.environ.get("WORLD_SIZE", 1)):
+    if accelerator.num_processes != launched_processes():
         raise ModelError("the launched processes did not join, and each would train alone; check the launcher's config")
-    if accelerator.num_processes > 1:
-        atexit.register(_shut_down, accelerator)
     return accelerator
 
 
@@ -57,22 +58,26 @@ def accelerator_session(precision: str, log_with: Sequence[str], logs: Path) -> 
         state.clear()
     try:
         accelerator = start_accelerator(precision, log_with, logs)
-        yield accelerator
-        _shut_down(accelerator)
+        try:
+            yield accelerator
+        finally:
+            for tracker in accelerator.trackers:
+                tracker.finish()
+            accelerator.free_memory()
     finally:
-        # After a failure in a launched process, the handler that runs at exit still needs this run's state.
-        if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-            for state, content in zip(shared, before, strict=True):
-                state.clear()
-                state.update(content)
+        for state, content in zip(shared, before, strict=True):
+            state.clear()
+            state.update(content)
 
 
-def _shut_down(accelerator: Accelerator) -> None:
-    """Free the model and end the run. A model that outlived its process group would abort Python as it exits."""
-    atexit.unregister(_shut_down)
-    accelerator.free_memory()
+def _leave_process_group() -> None:
+    """End the process group as Python exits. It lasts until then, so that a script can train several models.
+
+    Models are collected first, because one that outlived its group would keep threads alive, and those abort Python.
+    """
     gc.collect()
-    accelerator.end_training()
+    if torch.distributed.is_initialized():
+        torch.distributed.destroy_process_group()
 
 
 def on_main_process[T](accelerator: Accelerator, action: Callable[[], T]) -> T:

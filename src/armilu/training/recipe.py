@@ -3,8 +3,10 @@
 A recipe file and the options of `armilu train` list the same settings flat, by their keys.
 """
 
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +56,8 @@ class Recipe:
     model: ModelOptions
     training: TrainingOptions
     augmentation: AugmentationOptions
+    #: The keys to which the user gave a value other than 0, as an option or in a recipe file of their own.
+    given: frozenset[str] = field(default=frozenset(), compare=False)
 
     def __post_init__(self) -> None:
         if self.model.single_intent and self.augmentation.compose:
@@ -79,19 +83,28 @@ def load_recipe(name: str, /, **overrides: Any) -> Recipe:
 
     Raises DataError for a setting that does not exist, has a wrong value, or belongs to another kind of model.
     """
-    stored = {"kind": _DEFAULT_KIND} | named_toml(name, _FOLDER, "recipe")
+    overrides = {key: _plain_value(value) for key, value in overrides.items()}
+    stored = {"kind": overrides.get("kind", _DEFAULT_KIND)} | named_toml(name, _FOLDER, "recipe")
     # If `overrides` changes the kind, the file's settings for its own kind are simply left behind.
     settings = stored | overrides
     _check_keys(stored, stored["kind"], name)
     _check_keys(overrides, settings["kind"], name)
-    groups = (group.from_dict(settings) for group in _groups(settings["kind"]))
-    return Recipe(settings["kind"], *groups)
+    model, training, augmentation = (group.from_dict(settings) for group in _groups(settings["kind"]))
+    given = (key for key, value in (overrides if name in RECIPE_NAMES else settings).items() if value)
+    return Recipe(settings["kind"], model, training, augmentation, frozenset(given))
 
 
 def applicable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Return those of a recipe's settings that its kind of model has. Release 0.1 stored those of every kind."""
     keys = _keys(settings["kind"])
     return {key: value for key, value in settings.items() if key in keys}
+
+
+def _plain_value(value: Any) -> Any:
+    """Convert a path, or a NumPy number from a sweep, to the built-in type that a recipe file would give."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.item() if isinstance(value, Real) and hasattr(value, "item") else value
 
 
 def _groups(kind: str) -> tuple[Any, ...]:

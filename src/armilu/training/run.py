@@ -76,9 +76,8 @@ class Run:
         folder, accelerator = self.folder, self.accelerator
         with ExitStack() as stack:
             on_main_process(accelerator, lambda: stack.enter_context(folder.locked()))
-            if on_main_process(
-                accelerator, folder.finished
-            ):  # Another process may have been here while the model loaded.
+            # Another process may have finished this run while the model was loading.
+            if on_main_process(accelerator, folder.finished):
                 return
             on_main_process(accelerator, folder.begin)
             if folder.state_file.exists():

@@ -1,6 +1,7 @@
 """The output folder of a training run, and its `run.json`, which says which run it belongs to and if that has ended."""
 
 import hashlib
+import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -15,6 +16,7 @@ from armilu.data.dataset import Dataset
 from armilu.data.splits import draw_splits
 from armilu.errors import DataError
 from armilu.files import check_version, clear_scratch, read_json, require_vacant, staged, write_json
+from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
 from armilu.training.recipe import Recipe, applicable_settings
 
@@ -30,6 +32,11 @@ _MIN_DIALOGUES_TO_HOLD_OUT = 200
 _ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
 #: What a message says if one of the two digests has changed.
 _DIGESTS = {"data": "its training or validation turns differ", "base_files": "its base model's weights differ"}
+
+
+def launched_processes() -> int:
+    """Return the number of processes that `accelerate launch` started, or 1 without it."""
+    return int(os.environ.get("WORLD_SIZE", 1))
 
 
 def public_settings(recipe: Recipe) -> dict[str, Any]:
@@ -137,21 +144,27 @@ def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
     check_version(stored := read_json(path), FORMAT_VERSION, path)
     try:
         stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
-        return {key: stored[key] for key in ("finished", "recipe", *_DIGESTS, "processes", "held_out_dialogues")}
-    except KeyError as error:
-        raise DataError(f"{path}: it has no {error}, so the run cannot be resumed; choose another --out") from None
+        run = {key: stored[key] for key in ("finished", "recipe", *_DIGESTS, "processes", "held_out_dialogues")}
+        return run | {"recipe": dict(run["recipe"]), "held_out_dialogues": list(run["held_out_dialogues"])}
+    except (KeyError, TypeError, ValueError) as error:
+        cause = f"it has no {error}" if isinstance(error, KeyError) else "it is damaged"
+        raise DataError(f"{path}: {cause}, so the run cannot be resumed; choose another --out") from None
 
 
 def _from_version_1(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
     """Migrate a version 1 file, which listed the settings of every kind of model at its top level.
 
-    It did not store its held-out dialogues, so they are drawn again here in the way that its release drew them.
+    Its checksum was that of the Parquet files, not of their rows. It did not store its held-out dialogues, so they are
+    drawn again here in the way that its release drew them.
     """
+    files = (dataset.path / f"armilu-{split}.parquet" for split in ("train", "validation"))
+    same_data = stored["data"] == sha256(b"".join(map(Path.read_bytes, filter(Path.is_file, files))))[:16]
     held_out = []
-    if stored["data"] == dataset.digest and _needs_hold_out(dataset):
+    if same_data and _needs_hold_out(dataset):
         dialogues = sorted({turn.dialogue_id for turn in dataset.turns("train")})
         held_out = sorted(random.Random(stored["seed"]).sample(dialogues, len(dialogues) // 10))
-    return stored | {"recipe": applicable_settings(_ADDED_DURING_VERSION_1 | stored), "held_out_dialogues": held_out}
+    recipe, data = applicable_settings(_ADDED_DURING_VERSION_1 | stored), dataset.digest if same_data else None
+    return stored | {"recipe": recipe, "data": data, "held_out_dialogues": held_out}
 
 
 def _needs_hold_out(dataset: Dataset) -> bool:

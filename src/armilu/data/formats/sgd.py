@@ -1,4 +1,4 @@
-"""X"""
+"""Read Schema-Guided Dialogue."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator

@@ -20,15 +20,6 @@ class Quantised(NamedTuple):
     scale: Tensor
 
 
-def supports_int8(device: torch.device) -> bool:
-    """Whether the device sums byte products in 32 bits. Older instructions overflow at 16."""
-    return (
-        device.type == "cpu"
-        and torch.backends.mkldnn.is_available()
-        and bool(torch.cpu.get_capabilities().get("avx512_vnni"))
-    )
-
-
 def quantise(rows: Tensor, factor: Tensor) -> Quantised:
     """Quantise `rows * factor` to bytes, overwriting `rows`.
 

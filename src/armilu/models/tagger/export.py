@@ -64,8 +64,11 @@ def _quietly() -> Iterator[None]:
     """Silence the exporter and the quantiser inside the block. Their many warnings do not apply to these networks."""
     before = logging.root.manager.disable
     logging.disable(logging.WARNING)
+    # The quantiser logs through the root logger, which configures itself for good unless it has a handler.
+    logging.root.addHandler(handler := logging.NullHandler())
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
+        logging.root.removeHandler(handler)
         logging.disable(before)
