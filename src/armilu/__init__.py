@@ -8,7 +8,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from armilu.api import build, compare, evaluate, export, load_dataset, push, reproduce, train
 from armilu.errors import ArmiluError, DataError, GraphError, HubError, MissingExtraError, ModelError
 from armilu.notation import (
     Act,
@@ -25,20 +24,21 @@ from armilu.notation import (
     locate,
     to_bio,
 )
-from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
 from armilu.scoring import score
 from armilu.version import __version__
 
 if TYPE_CHECKING:
+    from armilu.api import build, compare, evaluate, export, load_dataset, push, reproduce, train
     from armilu.models.loading import load
     from armilu.models.parser import DialogueParse, Parse, Parser
+    from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
 
-# These need NumPy and tokenizers, so they are imported on first use.
+# These names are imported on first use, so that a command loads only what it needs.
 _LAZY = {
+    **dict.fromkeys(("build", "compare", "evaluate", "export", "load_dataset", "push", "reproduce", "train"), "api"),
+    **dict.fromkeys(("BuildResult", "Comparison", "Evaluation", "ModelResult", "PushResult", "StudyResult"), "results"),
+    **dict.fromkeys(("DialogueParse", "Parse", "Parser"), "models.parser"),
     "load": "models.loading",
-    "DialogueParse": "models.parser",
-    "Parse": "models.parser",
-    "Parser": "models.parser",
 }
 
 __all__ = [

@@ -24,7 +24,8 @@ class _ArgumentParser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A user's mistake is one line on standard error."""
-    options = _argument_parser().parse_args(arguments)
+    arguments = sys.argv[1:] if arguments is None else arguments
+    options = _argument_parser(arguments).parse_args(arguments)
     try:
         options.run(options)
         sys.stdout.flush()
@@ -40,7 +41,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _argument_parser() -> argparse.ArgumentParser:
+def _argument_parser(arguments: Sequence[str]) -> argparse.ArgumentParser:
+    """List every command, but declare only the options of the one that was asked for, since some take time to load."""
     about = "Parse dialogue turns into graphs of intents, slots and values."
     parser = _ArgumentParser(prog="armilu", description=about, suggest_on_error=True)
     parser.add_argument("--version", action="version", version=f"armilu {__version__}")
@@ -48,5 +50,6 @@ def _argument_parser() -> argparse.ArgumentParser:
     for run, add_options in COMMANDS:
         command = commands.add_parser(run.__name__, help=run.__doc__, description=run.__doc__, suggest_on_error=True)
         command.set_defaults(run=run)
-        add_options(command)
+        if run.__name__ in arguments:
+            add_options(command)
     return parser

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from armilu import api
+import armilu
 from armilu.cli.options import (
     DATA_HELP,
     MODEL_HELP,
@@ -15,12 +15,11 @@ from armilu.cli.options import (
     arguments,
     print_scores,
 )
-from armilu.scoring.tables import format_scores
 
 
 def evaluate(options: Namespace) -> None:
     """Score a model, or a file of predictions, on one split of some labelled turns."""
-    evaluation = api.evaluate(**arguments(options))
+    evaluation = armilu.evaluate(**arguments(options))
     print_scores(evaluation.scores, evaluation, options)
 
 
@@ -35,7 +34,7 @@ def _evaluate_options(parser: ArgumentParser) -> None:
 
 def compare(options: Namespace) -> None:
     """Test whether two systems differ by more than chance on one split of some labelled turns."""
-    comparison = api.compare(**arguments(options))
+    comparison = armilu.compare(**arguments(options))
     print_scores(comparison.scores, comparison, options)
 
 
@@ -50,6 +49,7 @@ def _compare_options(parser: ArgumentParser) -> None:
 def score(options: Namespace) -> None:
     """Score a file of predicted graphs against a file of references."""
     from armilu.evaluation.predictions import score_files
+    from armilu.scoring.tables import format_scores
 
     scores = score_files(options.predictions, options.references)
     print_scores(scores, format_scores(scores), options)

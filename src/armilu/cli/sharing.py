@@ -3,14 +3,15 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
-from armilu import api
+import armilu
 from armilu.cli.options import MODEL_HELP, Command, add_format, add_public, add_push, arguments
-from armilu.data.corpus import WARNINGS_FILE, describe_warnings
 
 
 def build(options: Namespace) -> None:
     """Build a Parquet dataset, with the configs armilu, bio and raw, from a corpus's own files."""
-    dataset = api.build(**arguments(options))
+    from armilu.data.corpus import WARNINGS_FILE, describe_warnings
+
+    dataset = armilu.build(**arguments(options))
     for split, size in dataset.sizes.items():
         published = dataset.published_sizes.get(split)
         print(f"{split}: {size:,} turns" + (f" (the paper has {published:,})" if published else ""))
@@ -33,7 +34,7 @@ def _build_options(parser: ArgumentParser) -> None:
 
 def export(options: Namespace) -> None:
     """Export a tagger to int8 ONNX, which is a quarter of the size and parses without torch."""
-    print(api.export(**arguments(options)).path)
+    print(armilu.export(**arguments(options)).path)
 
 
 def _export_options(parser: ArgumentParser) -> None:
@@ -45,7 +46,7 @@ def _export_options(parser: ArgumentParser) -> None:
 
 def push(options: Namespace) -> None:
     """Upload a model, a built dataset or the metric to the Hugging Face Hub."""
-    print(api.push(**arguments(options)).url)
+    print(armilu.push(**arguments(options)).url)
 
 
 def _push_options(parser: ArgumentParser) -> None:

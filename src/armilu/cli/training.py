@@ -5,23 +5,25 @@ from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptiona
 from dataclasses import Field
 from typing import Any
 
-from armilu import api
+import armilu
 from armilu.cli.options import DATA_HELP, Command, add_format, add_precision, add_public, add_push, arguments
 from armilu.errors import DataError
-from armilu.models.kinds import model_kinds
-from armilu.models.options import ModelOptions, OptionGroup
-from armilu.study.preset import PRESETS
-from armilu.training.recipe import RECIPE_NAMES, AugmentationOptions, TrainingOptions
 
 
 def train(options: Namespace) -> None:
     """Train a model, or resume a run that was stopped."""
-    model = api.train(**arguments(options))
-    if api.is_main_process():
+    from armilu.api import is_main_process
+
+    model = armilu.train(**arguments(options))
+    if is_main_process():
         print(model.url or model.path)
 
 
 def _train_options(parser: ArgumentParser) -> None:
+    from armilu.models.kinds import model_kinds
+    from armilu.models.options import ModelOptions, OptionGroup
+    from armilu.training.recipe import RECIPE_NAMES, AugmentationOptions, TrainingOptions
+
     parser.add_argument("--data", required=True, help=DATA_HELP)
     add_format(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="where to keep the best checkpoint")
@@ -63,13 +65,15 @@ def reproduce(options: Namespace) -> None:
     if len(also := dict(options.also)) < len(options.also):
         raise DataError("each --also needs a name of its own")
     options.base, options.also = dict(options.base), also
-    study = api.reproduce(**arguments(options))
+    study = armilu.reproduce(**arguments(options))
     print(study.tables, end="")
     for url in study.urls:
         print(url, file=sys.stderr)
 
 
 def _reproduce_options(parser: ArgumentParser) -> None:
+    from armilu.study.preset import PRESETS
+
     parser.add_argument("--out", required=True, metavar="DIR", help="the study's folder; a study there is resumed")
     parser.add_argument("--source", metavar="PATH", help="a corpus; default: download MultiWOZ 2.3")
     parser.add_argument("--preset", default="paper", help=f"{', '.join(PRESETS)}, or a TOML file; default: paper")

@@ -27,8 +27,8 @@ def _limit_kernel_caches() -> None:
     This is the one lasting change that ARMILU makes to its process. oneDNN reads these variables when it first runs,
     and torch has no function that sets them. Padding every batch to a few shapes is slower, and saves less memory.
     """
-    for variable in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(variable, "64")
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
+    os.environ.setdefault("LRU_CACHE_CAPACITY", "1")  # torch's own cache, which holds the same kernels again.
 
 
 def choose_dtype(device: torch.device, precision: str) -> torch.dtype:
