@@ -49,10 +49,12 @@ def _ours(bench: Bench) -> list[float]:
     learner = make_learner(recipe := short_generator(), training)
 
     def accuracy() -> float:
-        return validate(learner, validation, accelerator, torch.bfloat16)[1]["turn_accuracy"]
+        result = validate(learner, validation, accelerator, torch.bfloat16, lambda: False)
+        assert result is not None
+        return result[1]["turn_accuracy"]
 
     with contextlib.suppress(_ReachedError):
-        for _ in TrainingLoop(learner, recipe, ValidationSet(validation.turns[:1], "one turn"), accelerator):
+        for _ in TrainingLoop(learner, recipe, ValidationSet(validation.turns[:1], "one turn"), accelerator).steps():
             watch.step(accuracy)
     return watch.last
 

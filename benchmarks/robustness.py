@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import armilu
+from armilu.data.archives import folder_of
 from armilu.data.source import find_source
 from armilu.notation import Slot, Turn
 from armilu.notation.frame import fold
@@ -77,7 +78,9 @@ def unseen(turns: Sequence[Turn], training: Sequence[Turn]) -> list[Turn]:
 
 def _measure(name: str, model: Path | None, bench: Bench) -> list[Any]:
     parser, turns = armilu.load(model), bench.turns("test")
-    as_typed = typed(turns, json.loads(find_source(bench.source).files[0].with_name("typed_text.json").read_bytes()))
+    as_typed = typed(
+        turns, json.loads((folder_of(find_source(bench.source).files[0]) / "typed_text.json").read_bytes())
+    )
     sets = [turns, as_typed, list(map(spoken, as_typed)), unseen(turns, bench.turns("train"))]
     parses = [parser.parse([turn.text for turn in some], [turn.context for turn in some]) for some in sets]
     pairs = [([p.meaning for p in found], [t.meaning for t in some]) for found, some in zip(parses, sets, strict=True)]

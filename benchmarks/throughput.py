@@ -67,7 +67,7 @@ def _launched(system: str, name: str, base: str, data: str, steps: str, device: 
                 recipe,
                 ValidationSet(turns[:1], "one turn", held_out=False),
                 start_accelerator(),
-            )
+            ).steps()
         )
     else:
         train(recipe, turns, Path(result).with_name("unused"), device, lambda _: None)

@@ -4,6 +4,7 @@
 """
 
 import hashlib
+import os
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,7 +13,8 @@ import datasets
 from armilu import __version__
 from armilu.data.reading import read_corpus
 from armilu.data.rows import CONFIGS
-from armilu.data.source import find_source
+from armilu.data.source import Paths, find_sources
+from armilu.data.text_files import read_source_bytes
 from armilu.notation import Turn
 
 
@@ -25,12 +27,12 @@ class Multiwoz23(datasets.GeneratorBasedBuilder):
     )
     DEFAULT_CONFIG_NAME = "armilu"
 
-    def __init__(self, *args: Any, source: str | None = None, **kwargs: Any) -> None:
-        self.source = find_source(source)
+    def __init__(self, *args: Any, source: Paths | None = None, **kwargs: Any) -> None:
+        self.sources = find_sources(source)
         # The cache is keyed by content, so that an edited source never returns its old rows.
         digest = hashlib.sha256(__version__.encode())
-        for path in self.source.inputs():
-            digest.update(bytes(path.resolve()) + path.read_bytes())
+        for path in (path for source in self.sources for path in source.inputs()):
+            digest.update(os.fsencode(os.path.realpath(str(path))) + read_source_bytes(path))
         super().__init__(*args, **kwargs | {"hash": digest.hexdigest()})
 
     def _info(self) -> datasets.DatasetInfo:
@@ -38,7 +40,7 @@ class Multiwoz23(datasets.GeneratorBasedBuilder):
         return datasets.DatasetInfo(description=self.config.description, features=features)
 
     def _split_generators(self, dl_manager: datasets.DownloadManager) -> list[datasets.SplitGenerator]:
-        splits = read_corpus(self.source).splits
+        splits = read_corpus(*self.sources).splits
         return [datasets.SplitGenerator(name, {"turns": turns}) for name, turns in splits.items()]
 
     def _generate_examples(self, turns: list[Turn]) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -38,6 +38,8 @@ class Hub(ThreadingHTTPServer):
 
     def reset(self):
         self.repos, self.blobs, self.plain, self.refuse_commits = {}, {}, {}, False
+        #: Maps a part of a path to the arguments of `reply` with which such requests are refused.
+        self.refusals = {}
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -57,6 +59,8 @@ class Handler(BaseHTTPRequestHandler):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         self.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.token = self.headers.get("Authorization", "").removeprefix("Bearer ")
+        for content, status, headers in (refusal for part, refusal in hub.refusals.items() if part in path):
+            return self.reply(content, status, Content_Type="application/json", **headers)
         if path in hub.plain:
             return self.reply(hub.plain[path])
         if path == "/api/validate-yaml":

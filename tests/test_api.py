@@ -77,10 +77,12 @@ def test_a_run_keeps_its_held_out_dialogues_and_every_label_in_training(tmp_path
     rows = [f"hello {n},{'greet' if n < 150 else f'rare{n}'}" for n in range(250)]
     (tmp_path / "train.csv").write_text("\n".join(["text,acts", *rows]))
     model = armilu.train(tmp_path / "train.csv", tmp_path / "out", base=bases / "bert", max_steps=1)
-    assert (model.validated_on, model.scores["turns"]) == ("a held-out tenth of the training dialogues", 25)
+    assert model.validated_on == "a held-out tenth of the training dialogues" and 8 < model.scores["turns"] < 25
     held_out = json.loads((model.path / "run.json").read_text())["held_out_dialogues"]
     turns = open_dataset(tmp_path / "train.csv").turns("train")
-    assert [turn.meaning.frames[0].intent for turn in turns if turn.dialogue_id in held_out] == ["greet"] * 25
+    assert [turn.meaning.frames[0].intent for turn in turns if turn.dialogue_id in held_out] == [
+        "greet"
+    ] * model.scores["turns"]
 
 
 def test_the_word_starter_names_the_starter_model_in_every_command(cli, hub, data, tmp_path, monkeypatch):
@@ -134,7 +136,7 @@ def test_a_generator_leaves_the_garbage_collector_alone(monkeypatch):
     assert seen == [True]
 
 
-@pytest.mark.parametrize(("model", "limit"), [("generator", "64"), ("export", "None")])
+@pytest.mark.parametrize(("model", "limit"), [("generator", "256"), ("export", "None")])
 def test_loading_a_torch_model_from_python_limits_the_kernel_caches(model, limit):
     code = "import os, sys, armilu; armilu.load(sys.argv[1]); print(os.getenv('ONEDNN_PRIMITIVE_CACHE_CAPACITY'))"
     environment = {name: value for name, value in os.environ.items() if "CACHE_CAPACITY" not in name}

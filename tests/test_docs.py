@@ -10,7 +10,7 @@ import pytest
 from conftest import ROOT
 
 import armilu
-from armilu.models.loading import STARTER
+from armilu.files import STARTER
 from docs import reference
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -22,6 +22,27 @@ def test_the_python_examples_run(page):
     assert examples
     for example in examples[: 1 if page == "README.md" else None]:  # Its second example trains, and is run below.
         exec(example, {})
+
+
+@pytest.mark.parametrize(
+    "model", ["starter", *(pytest.param(m, marks=pytest.mark.slow) for m in ("bert-tagger", "mt5-tagger"))]
+)
+def test_an_export_runs_without_armilu(model, request, tmp_path):
+    folder = STARTER if model == "starter" else armilu.export(request.getfixturevalue("trained")(model), tmp_path).path
+    program = re.search(r"```python\n(.*?)```", (ROOT / "docs/onnx.md").read_text(), re.S)[1]
+    program = program.replace('"src/armilu/starter"', repr(str(folder)))
+    assert "armilu" not in re.findall(r"import (\w+)", program)
+    exec(program if model == "starter" else program.partition("\nlabels, tags")[0], names := {})
+    (act,) = (
+        armilu.load(folder)
+        .parse(text := "I need a cheap restaurant" if model == "starter" else "I need a cheap hotel")
+        .acts
+    )
+    labels, tags = names["tag"](text)
+    assert (labels, [pair for pair in tags if pair[1] != "O"]) == (
+        [act.intent],
+        [(act.value, f"B-{act.intent}+{act.slot}")],
+    )
 
 
 def test_the_starter_cards_snippets_run():
@@ -47,7 +68,7 @@ def test_the_way_from_twenty_examples_to_a_pushed_model(cli, hub, examples, tiny
         done = cli(*command, *["--precision=fp32"] * (command[0] == "train"))
         assert done.status == 0, done.err
         printed.append(done.out)
-    assert "train: 16 turns\nvalidation: 2 turns\ntest: 2 turns\n" in printed
+    assert "train: 17 turns\nvalidation: 2 turns\ntest: 1 turns\n" in printed
     assert printed[-1] == cli("parse", "--model", "runs/cafe", "When do you open?").out
     learnt = cli("evaluate", "--model", "me/cafe", "--data", examples, "--split", "train", "--json")
     assert json.loads(learnt.out)["turn_accuracy"] > 0.8

@@ -16,7 +16,7 @@ from transformers.pipelines.pt_utils import KeyDataset
 import armilu
 import armilu.hf
 from armilu.data.dataset import open_dataset
-from armilu.models.loading import STARTER
+from armilu.files import STARTER
 
 KINDS = [None, "bert-tagger", "mt5-compact"]
 
@@ -79,7 +79,11 @@ def test_a_parser_maps_a_dataset_whose_first_batch_has_no_slots(folder):
 def test_a_map_replaces_and_removes_columns_in_any_kind_of_dataset(form):
     rows = datasets.Dataset.from_dict({"text": ["Thank you!"], "context": [["It is booked."]], "acts": [3]})
     (row,) = form(rows).map(armilu.load(), batched=True, remove_columns=["context"])
-    assert (set(row), row["acts"][0]["intent"]) == ({"text", "penman", "confidence", "acts"}, "general-thank")
+    assert (set(row), row["acts"][0]["intent"]) == (
+        {"text", "gold_acts", "penman", "confidence", "acts"},
+        "general-thank",
+    )
+    assert row["gold_acts"] == 3
 
 
 def test_a_data_frame_is_not_parsed_as_its_column_names():

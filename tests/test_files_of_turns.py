@@ -1,11 +1,14 @@
 import io
 import json
+import os
 import subprocess
 import sys
+import threading
 from contextlib import redirect_stderr, redirect_stdout
 
 import pytest
 from test_parser import GRAPH, HOTEL
+from test_readers import FILES, turns_of
 
 import armilu
 from armilu.cli import main
@@ -34,7 +37,7 @@ def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch)
         printed_before.append(sys.stdout.getvalue().count("\n"))
         return parse(self, *arguments)
 
-    monkeypatch.setattr("armilu.models.parser.CHUNK_SIZE", 4)
+    monkeypatch.setattr("armilu.cli.streaming.CHUNK_SIZE", 4)
     monkeypatch.setattr(armilu.Parser, "parse", watched)
     with redirect_stdout(io.StringIO()) as out, redirect_stderr(Terminal()) as err:
         assert main(["parse", "--input", str(path)]) == 0
@@ -83,6 +86,7 @@ def test_a_bad_line_is_named_and_the_others_are_parsed(cli, tmp_path, suffix, li
         ("turns.csv", 'id, text\n1,"Yes, please"\n2, Thanks\n'),
         ("turns.csv", "Text\nYes, please\nThanks\n"),
         ("turns.csv", 'Logged turns\n\nId;TEXT\n1;"Yes, please"\n;\n2;Thanks\n'),
+        ("turns.txt", "ID\tText\n1\tYes, please\n2\tThanks\n"),
         ("turns.tsv", "text\tcontext\nYes, please\t\nThanks\tA taxi | Booked\n"),
     ],
 )
@@ -130,9 +134,46 @@ def test_json_lines_with_a_cut_start_are_not_taken_for_text(cli, tmp_path):
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-def test_a_json_list_is_refused_once(cli, tmp_path, indent):
+def test_a_json_list_is_read(cli, tmp_path, indent):
     (path := tmp_path / "turns").write_text(json.dumps([{"text": "one"}, {"text": "two"}], indent=indent))
-    assert "one JSON document" in cli("parse", "--input", path).refusal
+    assert texts(cli("parse", "--input", path, "--input", path).out) == ["one", "two"] * 2
+
+
+@pytest.mark.parametrize("layout", FILES)
+def test_a_source_is_parsed_as_it_is_built(cli, tmp_path, layout):
+    expected = [
+        (turn.text, list(turn.context), armilu.dumps(turn.meaning)) for turn in turns_of(tmp_path, FILES[layout])
+    ]
+    rows = map(json.loads, cli("parse", "--input", tmp_path).out.splitlines())
+    assert [(row["text"], row["context"], row["gold_penman"]) for row in rows] == expected
+    assert texts(cli("parse", "--input", tmp_path / next(iter(FILES[layout]))).out) == [row[0] for row in expected]
+
+
+@pytest.mark.parametrize("context", [["A table", "For how many?"], "A table | For how many?"])
+def test_keys_are_read_as_a_build_reads_them(cli, tmp_path, context):
+    (path := tmp_path / "turns.jsonl").write_text(json.dumps(row := {"Text": "3", "Context": context}))
+    expected = armilu.load().parse("3", ["A table", "For how many?"]).output_fields()
+    assert json.loads(cli("parse", "--input", path).out) == row | expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("header", "line"), [("", "{}\n"), ("", '{{"text": "{}"}}\n\n'), ("id,text\r\n", "1,{}\r\n")])
+def test_a_pipe_is_answered_line_by_line(header, line):
+    command = [sys.executable, "-m", "armilu", "parse", "--input", "-"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:
+        (timer := threading.Timer(60, child.kill)).start()
+        child.stdin.write(header.encode())
+        for text in ("one", "two", "three"):
+            child.stdin.write(line.format(text).encode())
+            assert json.loads(child.stdout.readline())["text"] == text
+    timer.cancel()
+    assert child.returncode == 0
+
+
+def test_output_is_utf_8_whatever_the_code_page():
+    command = [sys.executable, "-m", "armilu", "parse", "a train to \u0141\u00f3d\u017a on friday"]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "\u0141\u00f3d\u017a" in done.stdout.decode()
 
 
 def test_the_output_may_not_be_added_to_the_input(tmp_path):

@@ -15,7 +15,7 @@ from corpus import turn, write_archive
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from test_penman import TABLE
-from test_readers import FILES, MASSIVE, SGD, UNIFIED, write
+from test_readers import FILES, LUIS, MASSIVE, RASA_JSON, SGD, SNIPS, UNIFIED, write
 
 import armilu
 from armilu import ArmiluError
@@ -91,22 +91,28 @@ ROW = {
 }
 TREE = {"original_sentence": "call me", "mtop_parsing": "[IN:CALL [SL:WHO me ] ]"}
 RECORDS = {"sgd": [SGD], "unified": [UNIFIED], "massive": MASSIVE, "multiwoz": MULTIWOZ, "table": ROW, "top": TREE}
+RECORDS |= {"rasa": RASA_JSON, "luis": LUIS, "snips": SNIPS}
 TEXTS = FILES | {"multiwoz": {"data.json": json.dumps(MULTIWOZ)}}
+
+
+def source_of(folder, name, layout):
+    """An agent is given as its folder, and any other format as one of its files."""
+    return folder if layout == "dialogflow" else folder / name
 
 
 def test_the_files_and_records_build_before_they_are_damaged(tmp_path):
     for layout, files in TEXTS.items():
-        assert all(build(write(tmp_path / layout, files) / name, layout) for name in files), layout
+        assert all(build(source_of(write(tmp_path / layout, files), name, layout), layout) for name in files), layout
     for layout, record in RECORDS.items():
         assert build(write(tmp_path / "records", {"a.json": json.dumps(record)}) / "a.json", layout), layout
 
 
 @pytest.mark.parametrize("layout", TEXTS)
-@given(changes=edits, which=st.integers(0, 2), named=st.booleans())
+@given(changes=edits, which=st.integers(0, 8), named=st.booleans())
 def test_a_damaged_file(tmp_path_factory, layout, changes, which, named):
     name = list(files := TEXTS[layout])[which % len(files)]
     folder = write(tmp_path_factory.mktemp("fuzz"), files | {name: damaged(files[name], changes)})
-    build(folder / name, layout if named else None)
+    build(source_of(folder, name, layout), layout if named else None)
 
 
 @pytest.mark.parametrize("layout", RECORDS)

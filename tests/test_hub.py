@@ -1,13 +1,19 @@
+import io
+import os
 import re
 import shutil
 
 import pytest
+import torch
 from conftest import KINDS
 from hub_server import READ_TOKEN, WRITE_TOKEN, Repo
 from huggingface_hub import ModelCard
+from safetensors.torch import load_file
 
 import armilu
 from armilu.data.dataset import open_dataset
+from armilu.models.options import ModelOptions
+from armilu.models.pretrained import load_base
 
 
 @pytest.fixture
@@ -45,7 +51,10 @@ def test_a_new_repository_is_private_unless_asked(train, hub, tmp_path, public):
     assert train(*["--public"] * public).status == 0
     repo = hub.repos["model", "me/model"]
     assert repo.private != public
-    assert set(repo.files) == {path.name for path in (tmp_path / "out").iterdir()} - {"run.json"}
+    assert set(repo.files) == {path.name for path in (tmp_path / "out").iterdir()} - {
+        "run.json",
+        *["trained_turns.json"] * public,
+    }
     for content in repo.files.values():
         assert str(tmp_path.parent).encode() not in content and WRITE_TOKEN.encode() not in content
 
@@ -88,9 +97,57 @@ def test_a_failed_upload_keeps_the_model_and_says_how_to_send_it(cli, train, hub
 
 
 def test_a_push_sends_only_the_model_and_replaces_only_a_model(cli, hub, trained, tmp_path):
-    repo = hub.repos["model", "me/model"] = Repo(private=True, files={"model.onnx": b"old", "LICENSE": b"theirs"})
+    repo = hub.repos["model", "me/model"] = Repo(
+        private=True, files={"armilu.json": b"{}", "model.onnx": b"old", "LICENSE": b"theirs"}
+    )
     folder = shutil.copytree(trained("bert-tagger"), tmp_path / "model")
     (folder / ".env").write_text("SECRET=1")
     (folder / "customers.json").write_text("[]")
     assert cli("push", folder, "me/model").status == 0
     assert set(repo.files) == {"LICENSE", *(path.name for path in trained("bert-tagger").iterdir())} - {"run.json"}
+
+
+GATED = {"error": "Access is restricted"}, 403, {"X_Error_Code": "GatedRepo"}
+
+
+@pytest.mark.parametrize(
+    ("command", "part", "refusal", "cause"),
+    [
+        (
+            "push starter me/a",
+            "validate-yaml",
+            ({"errors": [{"message": '"license" is wrong'}]}, 400, {}),
+            '"license" is wrong',
+        ),
+        (
+            "demo --push-to-hub me/a",
+            "repos/create",
+            ({"error": "Spaces need PRO"}, 402, {}),
+            "paid plan: Spaces need PRO",
+        ),
+        (
+            "push metric me/a",
+            "/commit/",
+            ({"error": "Storage quota exceeded"}, 403, {}),
+            "403: Storage quota exceeded",
+        ),
+        ("parse hi --model me/gated", "/resolve/", GATED, "me/gated: it is gated: accept its terms"),
+        ("train --base me/gated --data examples.csv --out out", "/resolve/", GATED, "it is gated: accept its terms"),
+    ],
+)
+def test_a_refusal_by_the_hub_keeps_its_cause(cli, hub, examples, command, part, refusal, cause):
+    hub.repos["model", "me/gated"] = Repo(private=False, files={"armilu.json": b"{}", "config.json": b"{}"})
+    hub.refusals[part] = refusal
+    line = cli(*command.split()).refusal
+    assert cause in line and "may write" not in line
+
+
+@pytest.mark.slow
+def test_a_base_without_safetensors_is_downloaded_once(hub, bases, monkeypatch):
+    torch.save(load_file(bases / "bert/model.safetensors"), weights := io.BytesIO())
+    files = {"config.json": (bases / "bert/config.json").read_bytes(), "pytorch_model.bin": weights.getvalue()}
+    hub.repos["model", "me/pickled"], conversions = Repo(private=False, files=files), []
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    monkeypatch.setattr("transformers.modeling_utils.Thread", lambda **options: conversions.append(options))
+    assert load_base(ModelOptions(base="me/pickled"), "AutoModel").config.hidden_size == 32
+    assert (conversions, os.getenv("DISABLE_SAFETENSORS_CONVERSION")) == ([], None)

@@ -119,6 +119,15 @@ def test_an_archive_past_the_limit_is_refused(source, monkeypatch):
         read(source)
 
 
+@pytest.mark.parametrize(("acts", "splits"), [({"general-bye": [["none", "none"]]}, ["B", "PMUL4707"]), ({}, ["B"])])
+def test_the_unlisted_dialogue_is_for_validation_if_it_has_acts(tmp_path, acts, splits):
+    dialogues = {f"{name}.json": {"log": [{"text": "bye", "dialog_act": acts}]} for name in ("A", "B", "PMUL4707")}
+    (tmp_path / "data.json").write_text(json.dumps(dialogues))
+    (tmp_path / "valListFile").write_text("B")
+    found = {split: [turn.dialogue_id for turn in turns] for split, turns in read(tmp_path).splits.items()}
+    assert found == {"train": ["A"], "validation": splits}
+
+
 def test_every_download_is_pinned_to_a_commit():
     assert all(
         re.search("/[0-9a-f]{40}/", file.url) for file in (multiwoz_release.ARCHIVE, *multiwoz_release.LISTS.values())
@@ -133,7 +142,11 @@ def test_the_archive_checksum_is_gits():
 def test_a_bad_download_is_refused_and_a_retry_works(cli, hub, source, tmp_path, monkeypatch, name):
     def served(pinned, path):
         hub.plain[f"/{path.name}"] = path.read_bytes()
-        return pinned._replace(url=f"{hub.url}/{path.name}", expected=pinned.digest(path.read_bytes()))
+        return pinned._replace(
+            url=f"{hub.url}/{path.name}",
+            expected=pinned.digest(path.read_bytes()),
+            mirrors=(f"{hub.url}/mirror/{path.name}",),
+        )
 
     monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path / "cache")
     monkeypatch.setattr("huggingface_hub.utils._cache_assets.HF_ASSETS_CACHE", tmp_path / "cache")
@@ -147,7 +160,7 @@ def test_a_bad_download_is_refused_and_a_retry_works(cli, hub, source, tmp_path,
         hub.plain |= {f"/{name}": wrong} if wrong else {}
         refusal = cli("build", "--out", tmp_path / "out").refusal
         assert name in refusal and "--source" in refusal
-    hub.plain[f"/{name}"] = whole
+    hub.plain[f"/mirror/{name}"] = whole
     assert "train: 54 turns (the paper has 56,775)" in cli("build", "--out", tmp_path / "out").out
     hub.plain.clear()
     assert cli("build", "--out", tmp_path / "cached").status == 0

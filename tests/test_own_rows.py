@@ -9,6 +9,7 @@ from test_readers import FILES, acts_of, corpus_of, lines, turns_of, write
 
 import armilu
 from armilu import Act, DataError, dumps
+from armilu.data.dataset import open_dataset
 from armilu.data.reading import read_corpus
 from armilu.data.source import find_source
 from armilu.data.typed_acts import parse_acts
@@ -43,8 +44,8 @@ def test_a_sheet_as_people_save_it(tmp_path, saved):
 
 def test_only_whole_words_of_the_text_are_words(tmp_path):
     corpus = corpus_of(tmp_path, {"a.csv": 'text,acts\nI know 4 and 4?,"a(b=no, c=4, d=4, e=?)"'})
-    assert [act.start for act in corpus.splits["train"][0].meaning.acts()] == [7, 13, None, None]
-    assert [json.loads(warning.detail) for warning in corpus.warnings] == [["a", "b", "no"]]
+    assert [act.start for act in corpus.turns[0].meaning.acts()] == [7, 13, None, None]
+    assert json.loads(corpus.warnings[-1].detail) == ["a", "b", "no"]
 
 
 NAMES = st.from_regex(r"[a-zé_.][\w.-]{0,3}( [a-z]{1,2})?", fullmatch=True)
@@ -55,7 +56,7 @@ VALUES = st.text("ab ,;=()+?", max_size=6)
 def test_typed_acts_read_back(frames):
     inside = [", ".join(f'{name}="{value}"' for name, value in slots) for _, slots in frames]
     cell = " + ".join(f"{intent}({slots})" for (intent, _), slots in zip(frames, inside, strict=True))
-    assert parse_acts(cell) == [Act(intent, *slot) for intent, slots in frames for slot in slots or [()]]
+    assert parse_acts(cell) == [[Act(intent, *slot) for slot in slots or [()]] for intent, slots in frames]
 
 
 def test_full_width_signs_and_curly_apostrophes(tmp_path):
@@ -89,7 +90,7 @@ def test_the_parsers_output_is_a_source(tmp_path):
 
 def test_a_label_that_a_spreadsheet_capitalised_is_the_same_label(tmp_path):
     corpus = corpus_of(tmp_path, {"a.csv": "text,acts\na,Book(Day=a)\nb,book(day=b)\nc,book(day=c)"})
-    assert dumps(corpus.splits["train"][0].meaning) == '(b / book :day (d / day :op1 "a"))'
+    assert dumps(corpus.turns[0].meaning) == '(b / book :day (d / day :op1 "a"))'
     assert [warning.detail for warning in corpus.warnings] == ['"Book"', '"Day"']
 
 
@@ -147,22 +148,49 @@ def test_a_lone_test_folder_stays_a_test_split(tmp_path):
 
 
 def test_a_seeded_split_keeps_dialogues_whole_and_every_label_in_train(tmp_path):
-    rows = [{"text": f"turn {n}", "dialogue_id": n // 2, "acts": f"intent{min(n // 2, 30)}"} for n in range(100)]
+    rows = [{"text": f"turn {n}", "dialogue_id": n // 2, "acts": f"intent{min(n // 2, 30)}"} for n in range(400)]
     splits = corpus_of(tmp_path, {"a.jsonl": lines(*rows)}).splits
     assert splits == corpus_of(tmp_path, {}).splits
-    assert [len(turns) for turns in splits.values()] == [80, 10, 10]
-    assert sum(len({turn.dialogue_id for turn in turns}) for turns in splits.values()) == 50
+    assert list(splits) == ["train", "validation", "test"]
+    assert sum(len({turn.dialogue_id for turn in turns}) for turns in splits.values()) == 200
     assert len({turn.meaning for turn in splits["train"]}) == 31
 
 
 def test_repeated_texts_stay_in_one_split(tmp_path):
     splits = corpus_of(tmp_path, {"a.jsonl": lines(*({"text": f"t {n % 40}", "acts": "a"} for n in range(80)))}).splits
-    assert [len({turn.text for turn in turns}) for turns in splits.values()] == [32, 4, 4]
+    assert (len(splits), sum(len({turn.text for turn in turns}) for turns in splits.values())) == (3, 40)
+
+
+def test_a_turn_keeps_its_split_when_other_rows_change(tmp_path):
+    def splits(rows):
+        corpus = corpus_of(tmp_path, {"a.jsonl": lines(*({"text": f"turn {n}", "acts": "a"} for n in rows))})
+        return {turn.text: split for split, turns in corpus.splits.items() for turn in turns}
+
+    before, after = splits(range(1000)), splits(range(1200, 0, -1))
+    assert {text: after[text] for text in before if text != "turn 0"}.items() <= before.items()
+    assert all(70 < list(before.values()).count(split) < 130 for split in ("validation", "test"))
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "cause"),
+    [("a.jsonl", {"context": ["Hello"]}, "begin with the same turn"), ("train.jsonl", {}, "names only train")],
+)
+def test_a_missing_split_is_explained(tmp_path, name, more, cause):
+    corpus = corpus_of(tmp_path, {name: lines(*({"text": f"turn {n}", "acts": "a"} | more for n in range(50)))})
+    assert corpus.notes[-1].startswith("There is no validation or test split") and cause in corpus.notes[-1]
+
+
+def test_sources_in_any_formats_are_joined_and_a_file_is_read_once(cli, tmp_path):
+    write(tmp_path, {"one/a.csv": "text,acts,dialogue_id\na,b,1", "two/a.csv": "text,acts,dialogue_id\nc,d,1"})
+    sources = [tmp_path / "one/a.csv", tmp_path / "two/a.csv", tmp_path / "two", write(tmp_path / "x", FILES["tokens"])]
+    assert cli("build", *(f"--source={source}" for source in sources), "--out", tmp_path / "out").status == 0
+    dataset = open_dataset(tmp_path / "out")
+    assert (dataset.name, len({turn.id for turn in dataset.turns("train")})) == ("a + x", 4)
 
 
 def test_ids_that_several_files_use_are_told_apart(tmp_path):
     turns = turns_of(tmp_path, {f"{split}/a.json": FILES["sgd"]["a.json"] for split in ("train", "test")})
-    assert [turn.dialogue_id for turn in turns] == ["train/a.json:1_00000", "test/a.json:1_00000"]
+    assert [turn.dialogue_id for turn in turns] == ["test/a.json:1_00000", "train/a.json:1_00000"]
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import armilu
 from armilu import Act, DataError, Meaning
-from armilu.models.loading import STARTER
+from armilu.files import STARTER
 from armilu.notation import Turn
 from armilu.values.canonical import learn_canonical_values
 
@@ -81,7 +81,7 @@ def test_only_words_with_a_value_of_their_own_become_canonical():
     twice = [said("One", "1"), said("9:00", "09:00"), said("2:15", "14:15"), said("same day", "monday", "on Monday")]
     disputed = [said("noon", "12:00"), said("noon", "13:00")]
     once = [said("Ely", "ely"), said("west", "east")]
-    assert learn_canonical_values(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00", "ely": "ely"}}
+    assert learn_canonical_values(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00"}}
 
 
 @pytest.mark.parametrize(

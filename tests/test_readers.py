@@ -76,7 +76,84 @@ nlu:
   examples: |
     - \\d{5}
 """
+RASA_JSON = {
+    "rasa_nlu_data": {
+        "common_examples": [
+            {
+                "text": "to Big Apple",
+                "intent": "fly",
+                "entities": [{"start": 3, "end": 12, "entity": "city", "role": "to", "value": "New York"}],
+            },
+            {"text": "unlabelled"},
+        ],
+        "entity_synonyms": [{"value": "Oslo", "synonyms": ["Christiania"]}],
+        "regex_features": [{"name": "city", "pattern": "[A-Z]{3}"}],
+        "lookup_tables": [{"name": "city", "elements": ["Rome"]}],
+    }
+}
+CUPPA = [
+    {"text": "a ", "meta": "@sys.ignore"},
+    {"text": "cuppa", "alias": "drink", "meta": "@beverage"},
+    {"text": " at"},
+    {"text": " noon", "alias": "when", "meta": "@sys.time"},
+]
+AGENT = {
+    "agent": {"language": "en"},
+    "intents/order.test": {
+        "name": "order.test",
+        "responses": [{"parameters": [{"name": "where", "dataType": "@sys.geo-city"}]}],
+    },
+    "intents/order.test_usersays_en": [{"data": CUPPA}, {"data": [{"text": "a @beverage:drink"}], "isTemplate": True}],
+    "intents/Fallback": {"name": "Fallback", "fallbackIntent": True},
+    "intents/Fallback_usersays_en": [{"data": [{"text": "blah"}]}],
+    "entities/beverage": {"name": "beverage"},
+    "entities/beverage_entries_en": [{"value": "tea", "synonyms": ["tea", "cuppa"]}],
+    "entities/code": {"name": "code", "isRegexp": True},
+    "entities/code_entries_en": [{"value": "\\d+", "synonyms": ["\\d+"]}],
+}
+DIALOGFLOW = {f"{name}.json": json.dumps(content, indent=1) for name, content in AGENT.items()}
+TO_ROME = {"entity": "place", "role": "to", "startPos": 14, "endPos": 20}
+DRINKS = [{"canonicalForm": name, "list": []} for name in ("mocha", "iced mocha")]
+LUIS = {
+    "luis_schema_version": "7.0.0",
+    "culture": "en-us",
+    "closedLists": [{"name": "drink", "subLists": [*DRINKS, {"canonicalForm": "coffee", "list": ["joe"]}]}],
+    "prebuiltEntities": [{"name": "datetimeV2"}],
+    "regex_entities": [{"name": "code", "regexPattern": "\\d+"}],
+    "phraselists": [{"name": "verbs", "words": "get,have"}],
+    "utterances": [
+        {
+            "text": "an iced mocha to Rome",
+            "intent": "Order",
+            "entities": [TO_ROME | {"children": [{"entity": "city", "startPos": 17, "endPos": 20}]}],
+        },
+        {"text": "a joe", "intent": "Order", "entities": []},
+        {"text": "sing", "intent": "None", "entities": []},
+    ],
+}
+CHUNKS = [
+    {"text": "a "},
+    {"text": "cuppa ", "slot_name": "drink", "entity": "beverage"},
+    {"text": "now", "slot_name": "when", "entity": "snips/datetime"},
+]
+SNIPS = {
+    "entities": {"beverage": {"data": [{"value": "tea", "synonyms": ["cuppa"]}], "use_synonyms": True}},
+    "intents": {"order": {"utterances": [{"data": CHUNKS}]}},
+    "language": "en",
+}
+WOZ_TURNS = [{"speaker": "USER", "turn_id": "0", "utterance": "Thai food, thanks", "frames": []}]
+WOZ_ACTS = {
+    "dialog_act": {"Restaurant-Inform": [["food", "thai"], ["area", "dontcare"]], "general-thank": [["none", "none"]]},
+    "span_info": [["Restaurant-Inform", "food", "thai", 0, 4]],
+}
 FILES = {
+    "dialogflow": DIALOGFLOW,
+    "luis": {"a.json": json.dumps(LUIS, indent=1)},
+    "snips": {"a.json": json.dumps(SNIPS, indent=1)},
+    "multiwoz22": {
+        "dialog_acts.json": json.dumps({"MUL1.json": {"0": WOZ_ACTS}}),
+        "dev/dialogues_001.json": json.dumps([{"dialogue_id": "MUL1.json", "turns": WOZ_TURNS}]),
+    },
     "seq": {"seq.in": "play  blue sky \n", "seq.out": "O B-song I-song \n", "label": "Play\n"},
     "tokens": {"a.txt": "play O\nblue B-song\nPlay\n\nrain O\nin O\nrome B-city\nWeather\n"},
     "top": {"a.tsv": "show me what's near me\tshow me what 's near me\t[IN:GET show me what 's near [SL:WHO me ] ]\n"},
@@ -100,7 +177,7 @@ def corpus_of(folder, files, layout=None):
 
 
 def turns_of(folder, files):
-    return [turn for turns in corpus_of(folder, files).splits.values() for turn in turns]
+    return corpus_of(folder, files).turns
 
 
 def acts_of(folder, files):
@@ -155,8 +232,8 @@ def test_nested_intents_are_counted_and_never_flattened(cli, bases, tmp_path):
 
     nested = "[IN:GO [SL:TO [IN:EVENT [SL:NAME Eagles ] ] ] ]"
     pairs = [("to the Eagles game", nested), ("go home", "[IN:GO [SL:TO home ] ]")]
-    write(tmp_path, {"a.json": json.dumps([{"original_sentence": a, "mtop_parsing": b} for a, b in pairs])})
-    assert "nested intents of 1 turns" in cli("build", "--source", tmp_path / "a.json", "--out", tmp_path / "d").err
+    write(tmp_path, {"train.json": json.dumps([{"original_sentence": a, "mtop_parsing": b} for a, b in pairs])})
+    assert "nested intents of 1 turns" in cli("build", "--source", tmp_path / "train.json", "--out", tmp_path / "d").err
     graphs, tagged = (datasets.load_dataset(str(tmp_path / "d"), name, split="train") for name in ("armilu", "bio"))
     assert graphs[0]["penman"] == '(g / GO :TO (e / EVENT :NAME (n / NAME :op1 "Eagles")))'
     assert [row["tags"] for row in tagged] == [None, [[], ["B-GO+TO"]]]
@@ -181,6 +258,17 @@ def test_schema_guided_acts(tmp_path):
     ]
 
 
+@pytest.mark.parametrize("source", [".", "dev", "dev/dialogues_001.json"])
+def test_multiwoz_2_2_takes_its_acts_from_their_own_file(tmp_path, source):
+    corpus = read_corpus(find_source(write(tmp_path, FILES["multiwoz22"]) / source))
+    assert corpus.splits["validation"][0].meaning.acts() == [
+        Act("Restaurant-Inform", "food", "Thai", "thai", 0, 4),
+        Act("Restaurant-Inform", "area", "dontcare", "dontcare"),
+        Act("general-thank"),
+    ]
+    assert "MultiWOZ 2.2" in corpus.credit
+
+
 def test_convlabs_archive_stands_for_the_sample_beside_it(tmp_path):
     with zipfile.ZipFile(tmp_path / "data.zip", "w") as archive:
         archive.writestr("data/dialogues.json", json.dumps([UNIFIED]))
@@ -198,7 +286,7 @@ def test_rasa_examples(tmp_path):
         [("fly", "day", "Friday", "Friday"), ("eat", "dish", "rice", "rice")],
     ]
     corpus = corpus_of(tmp_path, files)
-    assert [warning.detail for warning in corpus.warnings] == ["zip"]
+    assert corpus.schema.slots["zip"].patterns == ["\\d{5}"]
     assert "Not read as rasa: tests/test_stories.yml." in corpus.notes
 
 
@@ -210,8 +298,10 @@ def test_rasa_examples(tmp_path):
         (FILES["seq"] | {"label": "A\nB\n"}, "label, line 2: seq.in has nothing on this line"),
         (FILES["seq"] | {"label": "A#"}, "label, line 1: an intent has no name"),
         (FILES["seq"] | {"test/seq.out": "O"}, "seq.in: it is missing"),
-        ({"nlu.yml": RASA.replace("[soup](dish)", "[soup] (dish)")}, "nlu.yml, line 11: the brackets"),
-        ({"nlu.yml": RASA.replace("- no way", "- intent: yes")}, "nlu.yml, line 5: this item is indented"),
+        ({"nlu.yml": RASA.replace("- no way", "- intent: a\n      examples: |")}, "nlu.yml, line 6: this item is ind"),
+        ({"nlu.md": "## intent:a\n- b\n## intnet:c\n- d"}, "nlu.md, line 3: a heading is"),
+        ({"a.json": FILES["multiwoz22"]["dev/dialogues_001.json"]}, "MultiWOZ 2.2 keeps its acts in dialog_acts.json"),
+        (DIALOGFLOW | {"intents/b_usersays_en.json": "[]"}, "b_usersays_en.json: b.json is missing"),
         ({"a.txt": "play O\nblue\nsky O\nPlay\n"}, "a.txt, line 2: expected a token"),
         ({"a.txt": "play O\nblue O\n"}, "a.txt, line 2: a turn needs"),
         ({"a.tsv": "a\ta\t[IN:A a ]\nb\tb\t[IN:B [SL:C b ]\n"}, "a.tsv, line 2: the bracket of B is never closed"),
@@ -220,7 +310,6 @@ def test_rasa_examples(tmp_path):
         ({"a.jsonl": lines(MASSIVE, MASSIVE | {"partition": "other"})}, "a.jsonl, line 2: the split must be"),
         ({"a.json": json.dumps([SGD, {"turns": []}], indent=1)}, r"line \d\d, item 2: there is no `dialogue_id`"),
         ({"a.json": json.dumps([SGD])[:-1]}, "a.json, line 1, item 1: the JSON list is never closed"),
-        ({"nlu.yml": RASA.replace("[soup](dish)", "[soup](dish")}, "nlu.yml, line 11: the brackets"),
         ({"nlu.yml": RASA.replace("- no way", "no way")}, "nlu.yml, line 5: an example is a dash"),
         ({"nlu.yml": RASA.replace("- intent: fly", "  intent: fly")}, "nlu.yml, line 3: a key stands twice"),
         ({"nlu.yml": "nlu:\n- intent: a\n examples: b"}, "nlu.yml, line 3: not YAML"),
@@ -236,7 +325,7 @@ def test_a_fault_is_named_by_file_and_line(tmp_path, files, message):
 
 
 def test_a_format_settles_a_doubt(tmp_path):
-    assert len(corpus_of(tmp_path, FILES["rasa"] | FILES["table"], "rasa").splits["train"]) == 4
+    assert len(corpus_of(tmp_path, FILES["rasa"] | FILES["table"], "rasa").turns) == 4
 
 
 def test_a_bad_row_leaves_no_dataset(cli, tmp_path):

@@ -139,8 +139,42 @@ def test_ctrl_c_under_the_launcher_saves_first(arguments, tmp_path):
 
 
 def test_a_damaged_state_is_named(cli, arguments, stopped, tmp_path):
-    (tmp_path / "out" / "resume.safetensors").write_bytes(b"cut")
-    assert "resume.safetensors: the run cannot be resumed" in cli("train", *arguments()).refusal
+    whole = (path := tmp_path / "out" / "resume.safetensors").read_bytes()
+    for damaged in (
+        b"cut",
+        whole[:-9],
+        whole[:-9] + bytes(byte ^ 1 for byte in whole[-9:]),
+        whole.replace(b"sched", b"xched"),
+    ):
+        path.write_bytes(damaged)
+        assert "resume.safetensors: the run cannot be resumed" in cli("train", *arguments()).refusal
+
+
+def test_a_damaged_checkpoint_is_replaced_on_resuming_and_refused_once_finished(cli, arguments, stopped, tmp_path):
+    (tmp_path / "out" / "model.safetensors").write_bytes(b"cut")
+    assert "is damaged, so the next epoch will replace it" in cli("train", *arguments()).err
+    assert armilu.load(tmp_path / "out").parse("Thank you").penman.startswith("(")
+    (tmp_path / "out" / "model.safetensors").write_bytes(b"cut")
+    assert "cannot load this model" in cli("train", *arguments()).refusal
+
+
+@pytest.mark.parametrize(("first", "other"), [("fp32", "bf16"), ("bf16", "fp32")])
+def test_a_resumed_run_keeps_its_precision(attempt, arguments, tmp_path, first, other):
+    command = [*arguments(), "--max-steps", "4"]
+    attempt([*command, "--precision", first], fault="term", after=2)
+    assert f"precision was '{first}', not '{other}'" in attempt([*command, "--precision", other])[1]
+    assert attempt(command)[0] == [0]
+    assert json.loads((tmp_path / "out" / "run.json").read_text())["precision"] == first
+
+
+@pytest.mark.parametrize(("processes", "step"), [(1, 14), (2, 7), (1, 42)])
+def test_a_signal_puts_validation_off_until_the_run_resumes(attempt, arguments, tmp_path, processes, step):
+    whole, broken = (arguments(out, "tagger", "bert", "--off-topic", 0) for out in ("whole/model", "model"))
+    attempt(whole, processes)
+    said = attempt(broken, processes, fault="term", after=step, rank=processes - 1)[1]
+    assert f"Saved at step {step}" in said and f", step {step}," not in said
+    assert f", step {step}," in attempt(broken, processes)[1]
+    assert files(tmp_path / "model") == files(tmp_path / "whole" / "model")
 
 
 def test_a_finished_run_is_not_trained_again(cli, arguments, tmp_path):

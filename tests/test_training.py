@@ -16,6 +16,7 @@ from armilu.models.generator.config import AUTO_CLASS
 from armilu.models.networks import load_network
 from armilu.models.tagger.learner import TaggerLearner
 from armilu.training.batches import epoch_batches
+from armilu.training.processes import start_accelerator
 from armilu.training.recipe import RECIPE_NAMES, load_recipe
 from armilu.training.run import make_learner
 
@@ -263,3 +264,16 @@ def test_an_unwritable_folder_stops_every_process(data, bases, tmp_path):
     done = launch(ROOT / "train.py", *options)
     assert done.returncode != 0
     assert "cannot be written" in done.stderr
+
+
+def test_several_gpus_without_nccl_get_one_line(monkeypatch):
+    monkeypatch.setenv("WORLD_SIZE", "2")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.distributed, "is_nccl_available", lambda: False)
+    with pytest.raises(armilu.ModelError, match="no NCCL, as on Windows"):
+        start_accelerator()
+
+
+def test_a_device_on_which_a_model_cannot_run_gets_one_line(cli, trained):
+    refusal = cli("parse", "hi", "--model", trained("bert-tagger"), "--device", "meta").refusal
+    assert "cannot run on the device meta" in refusal and "--device cpu" in refusal

@@ -13,51 +13,54 @@ from typing import TYPE_CHECKING, Any
 
 from armilu.errors import DataError
 from armilu.extras import needs_extra
-from armilu.files import StrPath
+from armilu.files import STARTER, StrPath
 from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
 from armilu.scoring.tables import HEADLINES
 
 if TYPE_CHECKING:
+    from armilu.data.source import Paths
     from armilu.hub.push import Repository
     from armilu.models.parser import Parser
 
 
 @needs_extra("train", "building a dataset")
 def build(
-    source: StrPath | None = None,
+    source: Paths | None = None,
     *,
     out: StrPath,
     format: str | None = None,
     name: str | None = None,
     credit: str | None = None,
+    license: str | None = None,
     push_to_hub: str | None = None,
     public: bool = False,
 ) -> BuildResult:
     """Build a Parquet dataset, with the configs `armilu`, `bio` and `raw`, from a corpus's own files.
 
     Args:
-        source: A file or a folder. By default MultiWOZ 2.3 is downloaded.
+        source: A file, a folder or a zip archive, or a list of them. By default MultiWOZ 2.3 is downloaded.
         out: The folder to write. It must be new, empty, or an unchanged build of the same source.
         format: The source's format, such as `"rasa"`. By default it is recognised.
         name: What cards call the data. The default is the source's name.
         credit: Who made the data and on what terms, for cards.
+        license: The Hub's id of the data's licence, such as `"cc-by-4.0"`, for its card and those of its models.
         push_to_hub: A repository to upload the dataset to, as `owner/name`.
         public: Whether that repository may be public.
 
     Raises:
-        DataError: The source cannot be read, or `out` holds something else.
+        DataError: A source cannot be read or has a typing mistake, or `out` holds something else or is being written.
         HubError: The upload failed. The folder is kept.
 
     Example:
         >>> armilu.build("examples.csv", out="data/cafe").sizes
-        {'train': 16, 'validation': 2, 'test': 2}
+        {'train': 17, 'validation': 2, 'test': 1}
     """
     from armilu.data.dataset import write_dataset
     from armilu.data.reading import read_corpus
-    from armilu.data.source import find_source
+    from armilu.data.source import find_sources
 
-    corpus = read_corpus(find_source(source, format))
-    corpus.name, corpus.credit = name or corpus.name, credit or corpus.credit
+    corpus = read_corpus(*find_sources(source, format))
+    corpus.name, corpus.credit, corpus.license = name or corpus.name, credit or corpus.credit, license or ""
     write_dataset(corpus, folder := Path(out))
     if nested := corpus.nested:
         corpus.notes.append(f"BIO cannot hold the nested intents of {nested:,} turns; their `bio` rows have no tags.")
@@ -67,7 +70,7 @@ def build(
 
 @needs_extra("train", "training")
 def train(
-    data: StrPath,
+    data: Paths,
     out: StrPath,
     *,
     recipe: StrPath = "starter",
@@ -84,11 +87,11 @@ def train(
     Calling it again with the same arguments resumes a run that was stopped, and does not repeat one that has finished.
 
     Args:
-        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        data: A built dataset's folder or Hub id, or any source that `build` reads, or a list of sources.
         out: The model's folder. It must be new, empty, or this run's own.
         recipe: The name of a shipped recipe, or the path of a TOML file.
         format: The format of `data`, if it is a source whose format cannot be recognised.
-        precision: `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it.
+        precision: `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it. A resumed run keeps its own.
         log_with: Accelerate's trackers to log to, such as `"tensorboard"`.
         save_every: The number of steps between saves for resuming. By default there is one every 5 minutes.
         push_to_hub: A repository to upload the model to, as `owner/name`. It is checked before training starts.
@@ -113,8 +116,9 @@ def train(
     if save_every < 0:
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
     chosen = load_recipe(os.fspath(recipe), **settings)
-    folder = RunFolder(Path(out), chosen, open_dataset(data, format), launched_processes())
-    finished = folder.finished()
+    folder = RunFolder(Path(out), chosen, open_dataset(data, format), launched_processes(), precision)
+    if finished := folder.finished():
+        folder.check_finished_model()
     for key, cause in chosen.switched_off().items():
         if key in chosen.given and is_main_process():
             print(f"{key} has no effect, because {cause}.", file=sys.stderr)
@@ -126,7 +130,7 @@ def train(
         from armilu.training.run import train_model
 
         trackers = [log_with] if isinstance(log_with, str) else log_with or ()
-        record = train_model(folder, os.fspath(recipe), precision, trackers, save_every)
+        record = train_model(folder, os.fspath(recipe), trackers, save_every)
     url = _push_folder(repository, folder.path)
     return ModelResult(folder.path, record.scores, record.validated_on, record.steps, url)
 
@@ -135,7 +139,7 @@ def train(
 def evaluate(
     model: StrPath | Parser | None = None,
     *,
-    data: StrPath,
+    data: Paths,
     split: str = "test",
     format: str | None = None,
     predictions: StrPath | None = None,
@@ -145,9 +149,11 @@ def evaluate(
 ) -> Evaluation:
     """Score a model, or a file of predictions, on one split of some labelled turns.
 
+    Turns that the model trained on are counted as `trained_on`. If ARMILU drew the split, they are also left out.
+
     Args:
         model: A parser, or anything that `load` takes. The default is the starter model.
-        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        data: A built dataset's folder or Hub id, or any source that `build` reads, or a list of sources.
         split: `"train"`, `"validation"` or `"test"`.
         format: The format of `data`, if it is a source whose format cannot be recognised.
         predictions: In place of a model: a JSON Lines file with `penman`, or ConvLab's output.
@@ -156,13 +162,13 @@ def evaluate(
         precision: The model's number format, as for `load`.
 
     Raises:
-        DataError: The data has no such split, or the predictions belong to other turns.
+        DataError: The data has no such split, none of it is held out, or the predictions belong to other turns.
         ModelError: The model cannot be loaded.
 
     Example:
         >>> evaluation = armilu.evaluate("starter", data="examples.csv")
         >>> evaluation.turns, evaluation["by_intent"]["book"]["recall"]
-        (2, 0.0)
+        (1, 0.0)
     """
     from armilu.data.dataset import open_dataset
     from armilu.evaluation.predictions import read_predictions
@@ -170,6 +176,7 @@ def evaluate(
     from armilu.evaluation.systems import inexpressible, model_outputs, summarise, system_name
     from armilu.models.loading import load
     from armilu.models.parser import Parser
+    from armilu.models.trained_turns import find_held_out
 
     if model and predictions:
         raise DataError("give --model or --predictions, not both")
@@ -182,8 +189,9 @@ def evaluate(
         scores = summarise(turns, outputs)
     else:
         parser = model if isinstance(model, Parser) else load(model, device, precision)
-        outputs = model_outputs(parser, turns)
-        scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)}
+        held_out = find_held_out(turns, [parser.folder], dataset.is_drawn_hold_out(split))
+        outputs = model_outputs(parser, turns := held_out.of(turns))
+        scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)} | held_out.counts
     if report:
         title = f"{system_name(predictions or model)} on {dataset.name} ({split})"
         write_report(Path(report), title, turns, outputs, scores)
@@ -195,7 +203,7 @@ def compare(
     first: StrPath | Parser,
     second: StrPath | Parser,
     *,
-    data: StrPath,
+    data: Paths,
     split: str = "test",
     format: str | None = None,
     device: str | None = None,
@@ -203,10 +211,12 @@ def compare(
 ) -> Comparison:
     """Test whether two systems differ by more than chance on one split of some labelled turns.
 
+    Turns that either system trained on are counted or left out, as in `evaluate`.
+
     Args:
         first: A parser, anything that `load` takes, or a file of predictions.
         second: The same. Each difference is this system's lead over the first.
-        data: A built dataset's folder or Hub id, or any source that `build` reads.
+        data: A built dataset's folder or Hub id, or any source that `build` reads, or a list of sources.
         split: `"train"`, `"validation"` or `"test"`.
         format: The format of `data`, if it is a source whose format cannot be recognised.
         device: The device to run the models on, as for `load`.
@@ -222,26 +232,29 @@ def compare(
         (0.0, 1.0)
     """
     from armilu.data.dataset import open_dataset
-    from armilu.evaluation.systems import compare_outputs, system_outputs
+    from armilu.evaluation.systems import compare_outputs, system_folder, system_outputs
+    from armilu.models.trained_turns import find_held_out
     from armilu.scoring.significance import DRAWS
 
-    turns = open_dataset(data, format).turns(split)
-    tests = compare_outputs(turns, *(system_outputs(system, turns, device, precision) for system in (first, second)))
+    turns = (dataset := open_dataset(data, format)).turns(split)
+    held_out = find_held_out(turns, map(system_folder, (first, second)), dataset.is_drawn_hold_out(split))
+    outputs = [held_out.of(system_outputs(system, turns, device, precision)) for system in (first, second)]
+    tests = compare_outputs(turns := held_out.of(turns), *outputs)
     sizes = {"turns": len(turns), "dialogues": len({turn.dialogue_id for turn in turns}), "draws": DRAWS}
     lead = tests["turn_accuracy"]
-    return Comparison(lead["difference"], lead["interval"], lead["p"], tests | sizes)
+    return Comparison(lead["difference"], lead["interval"], lead["p"], tests | sizes | held_out.counts)
 
 
 @needs_extra("train", "exporting a model")
 def export(
-    model: StrPath | Parser, out: StrPath, *, data: StrPath | None = None, format: str | None = None
+    model: StrPath | Parser, out: StrPath, *, data: Paths | None = None, format: str | None = None
 ) -> ModelResult:
     """Export a tagger to int8 ONNX. The export is a quarter of the size, and parses without torch.
 
     Args:
         model: A parser, or anything that `load` takes. One that is already exported, such as `"starter"`, is copied.
         out: The folder to write. It must be new or empty.
-        data: A dataset or a source, on whose validation split the export is scored for its card.
+        data: A dataset or a source, on whose validation split the export is scored. Without it, its card has no scores.
         format: The format of `data`, if it is a source whose format cannot be recognised.
 
     Raises:
@@ -266,14 +279,17 @@ def export(
 def push(what: StrPath, repo: str, *, public: bool = False) -> PushResult:
     """Upload a model, a built dataset or the metric to the Hugging Face Hub, in one commit.
 
+    A model is loaded and tried first, and a dataset's files are checked, so nothing damaged is ever sent.
+
     Args:
         what: A folder from `train`, `export` or `build`, or the word `"starter"` or `"metric"`.
         repo: The repository, as `owner/name`. It is created if it does not exist.
         public: Whether the repository may be public. Without it, a new one is private and a public one is refused.
 
     Raises:
-        DataError: `what` is not a folder that ARMILU wrote.
-        HubError: There is no token, the token cannot write to the repository, or the upload failed.
+        DataError: `what` is not a folder that ARMILU wrote, or the dataset in it is damaged.
+        ModelError: The model is damaged.
+        HubError: The token is missing or cannot write, the repository holds something else, or the upload failed.
 
     Example:
         >>> armilu.push("starter", "me/travel-parser").repo_type
@@ -282,13 +298,13 @@ def push(what: StrPath, repo: str, *, public: bool = False) -> PushResult:
     from armilu.data.dataset import MANIFEST_FILE
     from armilu.hub.push import Repository
     from armilu.models.config import CONFIG_FILE
-    from armilu.models.loading import STARTER, is_starter
+    from armilu.models.loading import is_starter
+    from armilu.publishing import check_folder
 
-    folder = Path(what)
-    if (folder / MANIFEST_FILE).is_file() and not (folder / CONFIG_FILE).is_file():
-        (repository := Repository(repo, "dataset", public)).push_folder(folder)
-    elif (folder / CONFIG_FILE).is_file() or is_starter(what):
-        (repository := Repository(repo, "model", public)).push_folder(STARTER if is_starter(what) else folder)
+    folder = STARTER if is_starter(what) else Path(what)
+    if (folder / CONFIG_FILE).is_file() or (folder / MANIFEST_FILE).is_file():
+        check_folder(folder, repo_type := "model" if (folder / CONFIG_FILE).is_file() else "dataset", public)
+        (repository := Repository(repo, repo_type, public)).push_folder(folder)
     elif what == "metric":
         (repository := Repository(repo, "space", public)).push_metric()
     else:
@@ -300,7 +316,7 @@ def push(what: StrPath, repo: str, *, public: bool = False) -> PushResult:
 def reproduce(
     out: StrPath,
     *,
-    source: StrPath | None = None,
+    source: Paths | None = None,
     preset: StrPath = "paper",
     base: Mapping[str, str] | None = None,
     also: Mapping[str, StrPath] | None = None,
@@ -341,7 +357,7 @@ def reproduce(
 
 
 @needs_extra("train", "loading a dataset")
-def load_dataset(config: str = "armilu", source: StrPath | None = None, split: str | None = None) -> Any:
+def load_dataset(config: str = "armilu", source: Paths | None = None, split: str | None = None) -> Any:
     """Load a corpus with the `datasets` library, without building a folder first.
 
     Args:
@@ -380,6 +396,8 @@ def _repository(name: str | None, repo_type: str, public: bool) -> Repository | 
 
 def _push_folder(repository: Repository | None, folder: Path) -> str | None:
     """Upload a folder if there is a repository, and return its address."""
-    if repository:
-        repository.push_folder(folder)
-    return repository.url if repository else None
+    if not repository:
+        return None
+    from armilu.publishing import publish
+
+    return publish(folder, repository)

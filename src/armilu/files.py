@@ -7,7 +7,7 @@ import shutil
 import tempfile
 import tomllib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +16,10 @@ from armilu.errors import ArmiluError, DataError, reason
 #: A path as users may give it.
 type StrPath = str | os.PathLike[str]
 
-#: The start of the name of every scratch folder.
+#: The folder of the model that comes with the package.
+STARTER = Path(__file__).parent / "starter"
+
+#: The start of the name of every scratch folder, and of the lock file.
 _SCRATCH = ".armilu-"
 
 
@@ -31,7 +34,7 @@ def read_text(path: Path) -> str:
     return decoded(path.read_bytes(), path)
 
 
-def decoded(content: bytes, path: Path) -> str:
+def decoded(content: bytes, path: object) -> str:
     """Decode a file's bytes as UTF-8, dropping any byte-order mark and turning every kind of line end into `\\n`."""
     try:
         return io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
@@ -89,17 +92,45 @@ def require_writable(out: Path) -> None:
 
 
 @contextmanager
-def staged(target: Path, last: str = "") -> Iterator[Path]:
+def locked(folder: Path, doing: str = "writing") -> Iterator[None]:
+    """Keep other processes out of an output folder, and remove the scratch files that a killed one left there.
+
+    The lock ends with its process, however that ends. A folder that was made for it is removed if it is still empty.
+    """
+    from filelock import FileLock, Timeout
+
+    require_writable(folder)
+    made = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(lock_file := folder / f"{_SCRATCH}lock").acquire(blocking=False)
+    except Timeout:
+        raise DataError(f"{folder}: another process is {doing} there") from None
+    with lock:
+        try:
+            for scratch in filter(Path.is_dir, folder.glob(f"{_SCRATCH}*")):
+                shutil.rmtree(scratch)
+            yield
+        finally:
+            with suppress(OSError):  # A folder that is not empty stays. Windows removes the lock's file by itself.
+                lock_file.unlink()
+                for path in made:
+                    path.rmdir()
+
+
+@contextmanager
+def staged(target: Path, last: str = "", whole: bool = False) -> Iterator[Path]:
     """Give a scratch path at which to write a file or a folder of files, and move it to `target` if the block succeeds.
 
     If `target` is a folder that exists, the files move into it one by one. The file called `last` moves last, so it
-    should be the one that marks the folder as complete.
+    should be the one that marks the folder as complete. With `whole`, an older `last` is removed first, so that a
+    process that is killed halfway never leaves a mix of old and new files that looks complete.
     """
     with _writing(target):
-        yield from _staged(target.resolve(), last)
+        yield from _staged(target.resolve(), last, whole)
 
 
-def _staged(target: Path, last: str) -> Iterator[Path]:
+def _staged(target: Path, last: str, whole: bool) -> Iterator[Path]:
     home = target if target.is_dir() else target.parent
     home.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=_SCRATCH, dir=home))
@@ -110,17 +141,13 @@ def _staged(target: Path, last: str) -> Iterator[Path]:
             with file.open("rb+") as written:  # Otherwise a power cut could leave the new name on an empty file.
                 os.fsync(written.fileno())
         if target.is_dir():
+            if whole:
+                (target / last).unlink(missing_ok=True)
             for file in sorted(draft.iterdir(), key=lambda file: file.name == last):
                 file.replace(target / file.name)
         else:
             draft.replace(target)
     finally:
-        shutil.rmtree(scratch)
-
-
-def clear_scratch(folder: Path) -> None:
-    """Remove the scratch folders that `staged` left behind because its process was killed."""
-    for scratch in filter(Path.is_dir, folder.glob(f"{_SCRATCH}*")):
         shutil.rmtree(scratch)
 
 

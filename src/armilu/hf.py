@@ -12,8 +12,8 @@ from typing import Any, Self
 
 from armilu.errors import DataError, ModelError
 from armilu.extras import needs_extra
-from armilu.files import StrPath
-from armilu.models.loading import STARTER, load, model_folder
+from armilu.files import STARTER, StrPath
+from armilu.models.loading import load, model_folder
 from armilu.models.parser import CHUNK_SIZE, Parser, is_batch
 
 with needs_extra("train", "armilu.hf"):
@@ -57,9 +57,13 @@ class ArmiluModel(transformers.PreTrainedModel):
 
     @property
     def parser(self) -> Parser:
-        """The parser, which is loaded again whenever the model has been moved to another device."""
+        """The parser, which is loaded again whenever the model has been moved to another device.
+
+        On a Mac, Transformers chooses MPS by itself. The parser then stays on the CPU, which is known to work.
+        """
         if self.device not in self.parsers:
-            self.parsers = {self.device: load(self.folder, str(self.device), self.precision)}
+            device = "cpu" if self.device.type == "mps" else str(self.device)
+            self.parsers = {self.device: load(self.folder, device, self.precision)}
         return self.parsers[self.device]
 
     def forward(self, text: Any, context: Any = None) -> Any:

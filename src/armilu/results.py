@@ -7,7 +7,7 @@ from typing import Any
 
 from armilu.data.corpus import DataWarning
 from armilu.scoring import Scores
-from armilu.scoring.tables import comparison_table, format_scores, format_table
+from armilu.scoring.tables import comparison_table, format_scores, format_table, overlap_lines
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class ModelResult(_SavedFolder):
 
     Attributes:
         path: The model's folder.
-        scores: The scores on its card, with the keys that `score` gives.
+        scores: The scores on its card, with the keys that `score` gives. An export made without `data` has none.
         validated_on: Which turns those scores were measured on, in words.
         steps: The number of training steps that led to this checkpoint.
         url: The model's address on the Hub, if it was pushed.
@@ -132,7 +132,7 @@ class Comparison(_ScoreMapping):
 
     def __str__(self) -> str:
         footer = "{turns:,} turns in {dialogues:,} dialogues, resampled {draws:,} times".format(**self.scores)
-        return f"{format_table(comparison_table(self.scores))}\n{footer}"
+        return "\n".join([format_table(comparison_table(self.scores)), footer, *overlap_lines(self.scores)])
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The `armilu` command. A subcommand only declares its options, calls the package, and prints the result."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ class _ArgumentParser(argparse.ArgumentParser):
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A user's mistake is one line on standard error."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe or a file would otherwise get a code page.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = sys.argv[1:] if arguments is None else arguments
     options = _argument_parser(arguments).parse_args(arguments)
     try:

@@ -63,7 +63,7 @@ def _score_options(parser: ArgumentParser) -> None:
 
 
 def _add_split(parser: ArgumentParser) -> None:
-    parser.add_argument("--data", required=True, help=DATA_HELP)
+    parser.add_argument("--data", action="append", required=True, help=DATA_HELP)
     add_format(parser)
     parser.add_argument("--split", default="test", help="train, validation or test; default: test")
 

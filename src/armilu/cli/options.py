@@ -9,7 +9,7 @@ from armilu.data.formats import FORMATS
 from armilu.scoring import Scores
 
 MODEL_HELP = "a model's folder or Hub id, or the word starter"
-DATA_HELP = "a built dataset's folder or Hub id, or any source that `armilu build` reads"
+DATA_HELP = "a built dataset's folder or Hub id, or any source that `armilu build` reads; sources can be repeated"
 
 
 class Command(NamedTuple):

@@ -5,13 +5,15 @@ from argparse import ArgumentParser, Namespace
 
 import armilu
 from armilu.cli.options import MODEL_HELP, Command, add_format, add_public, add_push, arguments
+from armilu.signals import exit_on_sigterm
 
 
 def build(options: Namespace) -> None:
     """Build a Parquet dataset, with the configs armilu, bio and raw, from a corpus's own files."""
     from armilu.data.corpus import WARNINGS_FILE, describe_warnings
 
-    dataset = armilu.build(**arguments(options))
+    with exit_on_sigterm():
+        dataset = armilu.build(**arguments(options))
     for split, size in dataset.sizes.items():
         published = dataset.published_sizes.get(split)
         print(f"{split}: {size:,} turns" + (f" (the paper has {published:,})" if published else ""))
@@ -24,23 +26,33 @@ def build(options: Namespace) -> None:
 
 
 def _build_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--source", metavar="PATH", help="a file or a folder; default: download MultiWOZ 2.3")
+    about = "a file, a folder or a zip archive; can be repeated; default: download MultiWOZ 2.3"
+    parser.add_argument("--source", action="append", metavar="PATH", help=about)
     add_format(parser)
     parser.add_argument("--out", metavar="DIR", required=True, help="where to write the dataset")
     parser.add_argument("--name", help="what cards call this data; default: the source's name")
     parser.add_argument("--credit", metavar="TEXT", help="who made this data and on what terms, for cards")
+    parser.add_argument("--license", metavar="ID", help="the Hub's id of the data's licence, such as cc-by-4.0")
     add_push(parser)
 
 
 def export(options: Namespace) -> None:
     """Export a tagger to int8 ONNX, which is a quarter of the size and parses without torch."""
-    print(armilu.export(**arguments(options)).path)
+    with exit_on_sigterm():
+        export = armilu.export(**arguments(options))
+    print(export.path)
+    if not export.scores:
+        print(
+            "The export's card has no scores, since rounding to int8 changes them; --data measures them.",
+            file=sys.stderr,
+        )
 
 
 def _export_options(parser: ArgumentParser) -> None:
     parser.add_argument("--model", required=True, help=MODEL_HELP)
     parser.add_argument("--out", required=True, metavar="DIR", help="where to write the exported model")
-    parser.add_argument("--data", help="a dataset or a source whose validation split scores the export, for its card")
+    about = "a dataset or a source whose validation split scores the export; without it, the card has no scores"
+    parser.add_argument("--data", action="append", help=about)
     add_format(parser)
 
 

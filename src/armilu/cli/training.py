@@ -24,7 +24,7 @@ def _train_options(parser: ArgumentParser) -> None:
     from armilu.models.options import ModelOptions, OptionGroup
     from armilu.training.recipe import RECIPE_NAMES, AugmentationOptions, TrainingOptions
 
-    parser.add_argument("--data", required=True, help=DATA_HELP)
+    parser.add_argument("--data", action="append", required=True, help=DATA_HELP)
     add_format(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="where to keep the best checkpoint")
     about = f"{', '.join(RECIPE_NAMES)}, or a TOML file; default: starter"
@@ -75,7 +75,7 @@ def _reproduce_options(parser: ArgumentParser) -> None:
     from armilu.study.preset import PRESETS
 
     parser.add_argument("--out", required=True, metavar="DIR", help="the study's folder; a study there is resumed")
-    parser.add_argument("--source", metavar="PATH", help="a corpus; default: download MultiWOZ 2.3")
+    parser.add_argument("--source", action="append", metavar="PATH", help="a corpus; default: download MultiWOZ 2.3")
     parser.add_argument("--preset", default="paper", help=f"{', '.join(PRESETS)}, or a TOML file; default: paper")
     for name, metavar, about in (
         ("--base", "OLD=NEW", "replace one of the preset's base models"),

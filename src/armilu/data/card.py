@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from armilu.data.corpus import Corpus
 from armilu.data.rows import CONFIGS
-from armilu.hub.cards import fill
+from armilu.hub.cards import fill, known_metadata
 
 
 def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, folder: str) -> str:
@@ -18,6 +18,7 @@ def dataset_card(corpus: Corpus, files: dict[str, dict[str, str]], digest: str, 
     """
     header = {
         "pretty_name": f"{corpus.name} as ARMILU graphs",
+        **known_metadata(corpus.license, corpus.schema.locale),
         "tags": ["armilu", "dialogue", "multi-intent", "slot-filling"],
         "task_categories": ["token-classification", "text-generation"],
         "configs": [

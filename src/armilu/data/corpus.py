@@ -3,13 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from armilu.errors import DataError
-from armilu.notation import Turn
+from armilu.notation import Meaning, Turn
 from armilu.notation.turn import MAX_TURN_CHARACTERS
+from armilu.values.schema import Schema
 
 SPLITS = ("train", "validation", "test")
 #: The file of a built dataset that lists its warnings.
@@ -23,6 +24,11 @@ class DataWarning(NamedTuple):
     dialogue_id: str
     turn: int | None
     detail: str
+
+
+def left_out(what: str, name: object = "") -> DataWarning:
+    """Return the warning for something in a source that its reader has no use for. `name` says which one it is."""
+    return DataWarning(f"{what}, left out", "", None, str(name))
 
 
 #: The irregularities of one turn: for each, its kind and the piece of annotation that has it.
@@ -39,6 +45,11 @@ class Record:
     turn: Turn
     warnings: Warnings = field(default_factory=list)
     split: str | None = None
+    #: Whether a person typed the labels, as acts or as a graph. If so, they are checked for typing mistakes, and their
+    #: words get offsets, once the whole source has been read.
+    typed_as: Literal["acts", "graph"] | None = None
+    #: The file and line of a typed row, for messages.
+    place: str = ""
 
     def __post_init__(self) -> None:
         turn = self.turn
@@ -49,6 +60,10 @@ class Record:
             if len(text) > MAX_TURN_CHARACTERS:
                 raise DataError(f"a text has {len(text):,} characters; the limit is {MAX_TURN_CHARACTERS:,}")
 
+    def with_meaning(self, meaning: Meaning, *warnings: tuple[str, object]) -> Record:
+        """Return a copy of the record with another meaning, and with some more warnings."""
+        return replace(self, turn=replace(self.turn, meaning=meaning), warnings=[*self.warnings, *warnings])
+
     def placed_warnings(self, dialogue_id: str) -> list[DataWarning]:
         """Return the turn's warnings, each with the id of the dialogue and the number of the turn."""
         number = self.turn.number
@@ -57,25 +72,25 @@ class Record:
         ]
 
 
-class Synonym(NamedTuple):
-    """A declaration that `words` have the canonical value `value`, in every slot and every file of the source."""
-
-    words: str
-    value: str
-
-
-#: What a reader yields: turns, and the warnings and synonyms that belong to no single turn.
-type ReaderOutput = Iterator[Record | DataWarning | Synonym]
+#: What a reader yields: turns, the warnings that belong to no single turn, and parts of the schema.
+type ReaderOutput = Iterator[Record | DataWarning | Schema]
 
 
 @dataclass
 class Corpus:
-    """The turns of a source by split, with its warnings, and with the name and credit for its card."""
+    """The turns of some sources, with their schema and their warnings, and with what a card says about them."""
 
     name: str
     credit: str
-    source: Path
+    sources: list[Path]
+    #: The Hub's id of the data's licence, if it is known.
+    license: str = ""
+    #: Every turn in the order of the sources, and the same turns by split.
+    turns: list[Turn] = field(default_factory=list)
     splits: dict[str, list[Turn]] = field(default_factory=dict)
+    #: Whether ARMILU drew the splits, because the sources name none.
+    drawn: bool = False
+    schema: Schema = field(default_factory=Schema)
     warnings: list[DataWarning] = field(default_factory=list)
     published_sizes: dict[str, int] = field(default_factory=dict)
     #: A sentence for each choice that was made for the user, such as how the splits were drawn.
@@ -89,10 +104,16 @@ class Corpus:
     @property
     def nested(self) -> int:
         """The number of turns that have a nested intent, which BIO cannot hold."""
-        return sum(turn.meaning.nested for turns in self.splits.values() for turn in turns)
+        return sum(turn.meaning.nested for turn in self.turns)
 
 
 def describe_warnings(warnings: Iterable[DataWarning]) -> list[str]:
     """Return a line for each kind of warning, with its count, most frequent first."""
     counts = Counter(warning.kind for warning in warnings).most_common()
     return [f"{count:,} warning{'s' if count > 1 else ''}: {kind}" for kind, count in counts]
+
+
+def listing(items: Iterable[str], most: int = 5) -> str:
+    """Join the first few items for a message, and count the others."""
+    items = list(items)
+    return ", ".join(items[:most]) + (f" and {len(items) - most:,} more" if len(items) > most else "")

@@ -3,9 +3,9 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
+from armilu.data.archives import File
 from armilu.data.text_files import Line, at_place, read_source_text
 from armilu.errors import DataError
 
@@ -21,7 +21,7 @@ _DOCUMENT = re.compile(r'\s*+(\[\s*([{"]|\]\s*\Z)|\{([^\n]*[{,:])?[ \t]*\n\s*"|\
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
-def json_objects(path: Path, member: str = "") -> Iterator[tuple[str, JsonObject]]:
+def json_objects(path: File, member: str = "") -> Iterator[tuple[str, JsonObject]]:
     """Yield the place and content of each object in a file, or in the `member` of a zip archive.
 
     Raises DataError at the first object that is malformed or that cannot be stored as UTF-8.
@@ -38,6 +38,13 @@ def json_objects(path: Path, member: str = "") -> Iterator[tuple[str, JsonObject
             with at_place(place):
                 json.dumps(content, ensure_ascii=False).encode()
         yield place, content
+
+
+def json_document(path: File) -> JsonObject:
+    """Read a file that holds one JSON object."""
+    if len(objects := [content for _, content in json_objects(path)]) != 1:
+        raise DataError(f"{path}: expected one JSON object, found {len(objects):,}")
+    return objects[0]
 
 
 def json_lines(lines: Iterable[Line]) -> Iterator[tuple[str, JsonObject] | DataError]:
@@ -71,7 +78,7 @@ def _scan(text: str, place_of: Callable[[int, int], str], in_list: bool = False)
             return
         line, counted_to, number = line + text.count("\n", counted_to, offset), offset, number + 1
         with at_place(place := place_of(line, number)):
-            content, offset = _decode_object(text, offset)
+            content, offset = _decode_object(text, offset, line)
         yield place, content
     if in_list:
         raise DataError(f"{place_of(line, number)}: the JSON list is never closed, so the file may be cut short")
@@ -82,9 +89,14 @@ def _skip_separators(text: str, offset: int) -> int:
     return match.end() if match else offset
 
 
-def _decode_object(text: str, start: int) -> tuple[JsonObject, int]:
-    """Decode the object that begins at `start`, and return it with the offset of its end."""
-    content, end = _DECODER.raw_decode(text, start)
+def _decode_object(text: str, start: int, line: int) -> tuple[JsonObject, int]:
+    """Decode the object that begins at `start`, on the line `line`, and return it with the offset of its end."""
+    try:
+        content, end = _DECODER.raw_decode(text, start)
+    except json.JSONDecodeError as error:
+        if error.lineno > line + 1:  # In an indented object, the fault may be far from the start.
+            raise DataError(f"not JSON ({error.msg}, on line {error.lineno})") from None
+        raise
     if text.count("{", start, end) + text.count("[", start, end) > MAX_JSON_DEPTH and _is_too_deep(content):
         raise DataError(f"it is nested too deeply; the limit is {MAX_JSON_DEPTH} levels")
     if not isinstance(content, dict):

@@ -1,59 +1,66 @@
-"""Make the labels and canonical values of hand-written files consistent."""
+"""Make the labels and the canonical values of a source consistent."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 
-from armilu.data.corpus import Record, Synonym, Warnings
+from armilu.data.corpus import Record, Warnings
 from armilu.notation import Frame, Meaning, Slot, Words
 from armilu.notation.frame import fold
+from armilu.values.schema import Schema
+
+_RESPELT = "label differs from another only in case or spacing, given the usual spelling"
 
 
-def apply_synonyms(records: list[Record], synonyms: list[Synonym]) -> list[Record]:
+def apply_synonyms(records: list[Record], schema: Schema) -> list[Record]:
     """Set the canonical value of all words that are a declared synonym, unless they already have one of their own."""
-    table = {fold(words): value for words, value in synonyms}
 
     def look_up(_: str, slot: Slot) -> Slot:
-        words_key = fold(str(slot.value))
-        plain = isinstance(slot.value, Words) and fold(slot.canonical or words_key) == words_key
-        return replace(slot, canonical=table[words_key]) if plain and words_key in table else slot
+        if not isinstance(slot.value, Words) or slot.value.ref is not None:
+            return slot
+        words = str(slot.value)
+        plain = fold(slot.canonical or words) == fold(words)
+        return replace(slot, canonical=value) if plain and (value := schema.synonym(slot.name, words)) else slot
 
-    return [_with_meaning(record, record.turn.meaning.map_slots(look_up)) for record in records] if table else records
+    if not (schema.synonyms or any(slot.synonyms for slot in schema.slots.values())):
+        return records
+    return [record.with_meaning(record.turn.meaning.map_slots(look_up)) for record in records]
 
 
-def unify_label_spellings(records: list[Record]) -> Iterator[Record]:
-    """Give labels that differ only in case or spacing, such as `Greet` and `greet`, their most frequent spelling."""
+def respell_labels(records: list[Record], unify: bool) -> list[Record]:
+    """Remove the white space round labels.
+
+    With `unify`, labels that differ only in case or spacing, such as `Greet` and `greet`, also get their most frequent
+    spelling.
+    """
     frames = [frame for record in records for frame in record.turn.meaning.walk()]
-    intents = _usual_spellings(frame.intent for frame in frames)
-    slots = _usual_spellings(slot.name for frame in frames for slot in frame.slots)
+    intents = _new_spellings((frame.intent for frame in frames), unify)
+    slots = _new_spellings((slot.name for frame in frames for slot in frame.slots), unify)
 
     def respell(frame: Frame, warnings: Warnings) -> Frame:
-        unusual = [frame.intent] * (frame.intent in intents) + [slot.name for slot in frame.slots if slot.name in slots]
-        warnings += [
-            ("label differs from another only in case or spacing, given the usual spelling", name) for name in unusual
-        ]
-        changed = []
-        for slot in frame.slots:
-            value = respell(slot.value, warnings) if isinstance(slot.value, Frame) else slot.value
-            if isinstance(value, Words) and value.type in slots:
-                value = replace(value, type=slots[value.type])
-            changed.append(replace(slot, name=slots.get(slot.name, slot.name), value=value))
+        labels = [(frame.intent, intents), *((slot.name, slots) for slot in frame.slots)]
+        warnings += [(_RESPELT, label) for label, new in labels if new.get(label, label).strip() != label.strip()]
+        changed = (
+            replace(
+                s,
+                name=slots.get(s.name, s.name),
+                value=respell(s.value, warnings) if isinstance(s.value, Frame) else s.value,
+            )
+            for s in frame.slots
+        )
         return Frame(intents.get(frame.intent, frame.intent), tuple(changed))
 
-    for record in records:
-        if intents or slots:
-            warnings = list(record.warnings)
-            meaning = Meaning(tuple(respell(frame, warnings) for frame in record.turn.meaning.frames))
-            record = replace(_with_meaning(record, meaning), warnings=warnings)
-        yield record
+    def respelt(record: Record) -> Record:
+        warnings: Warnings = []
+        meaning = Meaning(tuple(respell(frame, warnings) for frame in record.turn.meaning.frames))
+        return record.with_meaning(meaning.map_words(lambda w: replace(w, type=slots.get(w.type, w.type))), *warnings)
+
+    return list(map(respelt, records)) if intents or slots else records
 
 
-def _with_meaning(record: Record, meaning: Meaning) -> Record:
-    return replace(record, turn=replace(record.turn, meaning=meaning))
-
-
-def _usual_spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Map each less frequent spelling of a label to the most frequent one."""
+def _new_spellings(labels: Iterable[str], unify: bool) -> dict[str, str]:
+    """Map each label that must change to its new spelling."""
     usual: dict[str, str] = {}
-    spellings = [label for label, _ in Counter(labels).most_common()]
-    return {label: usual[fold(label)] for label in spellings if usual.setdefault(fold(label), label) != label}
+    trimmed = {label: label.strip() or label for label, _ in Counter(labels).most_common()}
+    new = {label: usual.setdefault(fold(name), name) if unify else name for label, name in trimmed.items()}
+    return {label: name for label, name in new.items() if name != label}

@@ -1,102 +1,136 @@
-"""Read all the files of a source into one corpus, giving each turn a dialogue id and a split."""
+"""Read all the files of some sources into one corpus, giving each turn a dialogue id and a split."""
 
+import json
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 
-from armilu.data.corpus import SPLITS, Corpus, DataWarning, Record, Synonym
-from armilu.data.formats import multiwoz
-from armilu.data.normalisation import apply_synonyms, unify_label_spellings
+from armilu.data.consistency import contradictions, report_unseen_intents
+from armilu.data.copies import RecordsByFile, without_project_copies, without_repeated_ids
+from armilu.data.corpus import SPLITS, Corpus, DataWarning, Record, listing
+from armilu.data.formats import ASSISTANT_FORMATS, multiwoz
+from armilu.data.normalisation import apply_synonyms, respell_labels
+from armilu.data.placement import place_typed_values
+from armilu.data.schema_file import read_schema_file
 from armilu.data.slot_assignment import SlotAssigner
 from armilu.data.source import Source
-from armilu.data.splits import draw_splits
+from armilu.data.splits import draw_splits, why_not_drawn
+from armilu.data.typos import check_typos
 from armilu.errors import DataError
-
-_MAX_LISTED_FILES = 5
-_HAND_WRITTEN_FORMATS = ("table", "rasa")
+from armilu.values.schema import Schema
 
 
-def read_corpus(source: Source) -> Corpus:
-    """Read every turn of a source. Raises DataError if a file is malformed or there is no labelled turn."""
-    corpus = _empty_corpus(source)
-    read = [(file, item) for file in source.files for item in source.reader.read(file)]
-    corpus.warnings = [item for _, item in read if isinstance(item, DataWarning)]
-    records = _without_duplicates([(file, item) for file, item in read if isinstance(item, Record)], corpus.notes)
-    if source.format in _HAND_WRITTEN_FORMATS:
-        items = apply_synonyms([item for _, item in records], [item for _, item in read if isinstance(item, Synonym)])
-        records = list(zip((file for file, _ in records), unify_label_spellings(items), strict=True))
+def read_corpus(*sources: Source, allow_typos: bool = False) -> Corpus:
+    """Read every turn of some sources.
+
+    Raises DataError if a file is malformed, a source has no labelled turn, or a typed row seems to have a mistake.
+    """
+    corpus = _empty_corpus(sources)
+    schemas = [read_schema_file(file, corpus.notes) for file in dict.fromkeys(f for s in sources for f in s.schemas)]
+    origins, records = [], []
+    for number, source in enumerate(sources, 1):
+        for file, found in _read_source(source, corpus, schemas).items():
+            origins += [f"{number}/" * (len(sources) > 1) + source.name_of(file)] * len(found)
+            records += found
     if not records:
-        raise DataError(f"{source.path}: there is no labelled user turn in it")
-    assigner = SlotAssigner(item.turn for _, item in records)
-    names, splits = _dialogue_ids(source, records), _assign_splits(source, records, corpus.notes)
-    corpus.splits = {split: [] for split in SPLITS if split in splits}
-    for (_, item), name, split in zip(records, names, splits, strict=True):
-        corpus.splits[split].append(replace(assigner.assign(item.turn), dialogue_id=name))
-        corpus.warnings += item.placed_warnings(name)
-    if unread := [str(source.name_of(file)) for file in source.unread]:
-        corpus.notes.append(f"Not read as {source.format}: {_listing(unread)}.")
+        raise DataError(f"{sources[0].path}: there is no labelled user turn in it")
+    corpus.schema = Schema.merged([*schemas, corpus.schema])
+    for conflict in corpus.schema.conflicts():
+        detail = json.dumps(conflict, ensure_ascii=False)
+        corpus.warnings.append(DataWarning("synonym of two values, given to the first", "", None, detail))
+
+    own_data = all(source.format in (*ASSISTANT_FORMATS, "table") for source in sources)
+    records = place_typed_values(respell_labels(records, unify=own_data))
+    if not allow_typos:
+        check_typos(records, corpus.schema)
+    _add_turns(corpus, apply_synonyms(records, corpus.schema), origins)
+    if own_data:
+        corpus.warnings += contradictions(corpus.turns)
+    report_unseen_intents(corpus)
     return corpus
 
 
-def _without_duplicates(records: list[tuple[Path, Record]], notes: list[str]) -> list[tuple[Path, Record]]:
-    """Drop turns that an earlier file has with the same id and split, as when an archive lies beside its content."""
-    first_files: dict[object, Path] = {}
-    kept = [
-        (file, item)
-        for file, item in records
-        if not (item.split and item.turn.dialogue_id)
-        or first_files.setdefault((item.split, item.turn.dialogue_id, item.turn.number, item.turn.text), file) == file
-    ]
-    if repeats := len(records) - len(kept):
-        notes.append(f"{repeats:,} turns stand in two files, and were read once.")
-    return kept
-
-
-def _assign_splits(source: Source, records: list[tuple[Path, Record]], notes: list[str]) -> list[str]:
-    """Return each record's split. One that its dialogue names comes before one in the name of its file.
-
-    If nothing in the source names a split, the splits are drawn with a fixed seed.
-    """
-    named = {
-        (file, item.turn.dialogue_id): item.split for file, item in records if item.split and item.turn.dialogue_id
-    }
-    own = [item.split or named.get((file, item.turn.dialogue_id)) for file, item in records]
-    files = dict.fromkeys(file for (file, _), split in zip(records, own, strict=True) if not split)
-    by_name = {file: source.split_of(file) for file in files}
-    if any(by_name.values()):
-        listing = _listing([f"{source.name_of(file)} is {split or 'train'}" for file, split in by_name.items()])
-        notes.append(f"By name, {listing}.")
-    if any(own) or any(by_name.values()):
-        return [split or by_name[file] or "train" for (file, _), split in zip(records, own, strict=True)]
-    splits = draw_splits([item.turn for _, item in records])
-    held = len(splits) - splits.count("train")
-    notes.append(f"The source names no split, so {held:,} of its turns were drawn for validation and test.")
-    return splits
-
-
-def _empty_corpus(source: Source) -> Corpus:
-    """Create the corpus with its name and credit, before any turn has been added."""
-    if source.format == "multiwoz" and (official := multiwoz.official_corpus(source.files[0])):
+def _empty_corpus(sources: Sequence[Source]) -> Corpus:
+    """Create the corpus with its name and credit. Neither has anything from the path above a source."""
+    with_turns = [source for source in sources if source.files]
+    paths = [source.path.resolve() for source in sources]
+    if [source.format for source in with_turns] == ["multiwoz"] and (
+        official := multiwoz.official_corpus(with_turns[0].files[0])
+    ):
         return official
-    path = source.path.resolve()
-    generic = path.is_file() and path.stem in ("data", "seq", "label", "dummy_data")
-    return Corpus(
-        path.parent.name if generic else path.stem if path.is_file() else path.name, source.reader.CREDIT, path
-    )
+    names = dict.fromkeys(s.path.stem if s.path.is_file() else s.path.resolve().name for s in with_turns)
+    credits = dict.fromkeys(filter(None, (source.reader.CREDIT for source in with_turns)))
+    return Corpus(" + ".join(names), " ".join(credits), paths)
 
 
-def _dialogue_ids(source: Source, records: list[tuple[Path, Record]]) -> list[str]:
-    """Return each record's dialogue id. An id that several files use is prefixed with the name of its file.
+def _read_source(source: Source, corpus: Corpus, schemas: list[Schema]) -> RecordsByFile:
+    """Return the records of each file, with the splits that the source names.
 
-    A turn that has no id gets `#` and its position in the source.
+    Warnings and notes are added to `corpus`, and the parts of the schema to `schemas`.
     """
-    files = Counter(name for _, name in {(file, item.turn.dialogue_id) for file, item in records})
-    return [
-        f"#{number}" if not name else name if files[name] == 1 else f"{source.name_of(file).as_posix()}:{name}"
-        for number, (file, name) in enumerate(((file, item.turn.dialogue_id) for file, item in records), 1)
-    ]
+    records: RecordsByFile = {file: [] for file in source.files}
+    for file, found in records.items():
+        for item in source.reader.read(file):
+            if isinstance(item, Record):
+                found.append(item)
+            elif isinstance(item, Schema):
+                schemas.append(item)
+            else:
+                corpus.warnings.append(item)
+    if source.files and not any(records.values()) and source.format != "rasa":  # A Rasa file may hold only synonyms.
+        raise DataError(f"{source.path}: there is no labelled user turn in it")
+    records = _with_named_splits(source, without_repeated_ids(records, corpus.notes), corpus.notes)
+    if source.format == "rasa":
+        records = without_project_copies(records, source.is_project, corpus.notes)
+    if source.unread:
+        corpus.notes.append(f"Not read as {source.format}: {listing(map(source.name_of, source.unread))}.")
+    return records
 
 
-def _listing(items: list[str]) -> str:
-    more = len(items) - _MAX_LISTED_FILES
-    return ", ".join(items[:_MAX_LISTED_FILES]) + (f" and {more:,} more" if more > 0 else "")
+def _with_named_splits(source: Source, records: RecordsByFile, notes: list[str]) -> RecordsByFile:
+    """Give each record that has no split the one that its dialogue names, or else the one in the name of its file."""
+    named: RecordsByFile = {}
+    by_name = {}
+    for file, found in records.items():
+        of_dialogue = {record.turn.dialogue_id: record.split for record in found if record.split} | {"": None}
+        splits = [record.split or of_dialogue.get(record.turn.dialogue_id) for record in found]
+        if not all(splits):
+            by_name[file] = source.split_of(file, {f.intent for record in found for f in record.turn.meaning.frames})
+        splits = [split or by_name[file] for split in splits]
+        named[file] = [
+            r if r.split == split else replace(r, split=split) for r, split in zip(found, splits, strict=True)
+        ]
+    if any(by_name.values()):
+        notes.append(
+            f"By name, {listing(f'{source.name_of(f)} is {split or "train"}' for f, split in by_name.items())}."
+        )
+    return named
+
+
+def _add_turns(corpus: Corpus, records: list[Record], origins: list[str]) -> None:
+    """Add each record's turn to its split, and its warnings to the corpus. `origins` names the file of each record."""
+    assigner = SlotAssigner(record.turn for record in records)
+    turns = [assigner.assign(record.turn) for record in records]
+    corpus.drawn = not any(record.split for record in records)
+    splits = draw_splits(turns) if corpus.drawn else [record.split or "train" for record in records]
+    corpus.splits = {split: [] for split in SPLITS if split in splits}
+    for record, turn, name, split in zip(records, turns, _dialogue_ids(records, origins), splits, strict=True):
+        corpus.turns.append(turn := replace(turn, dialogue_id=name))
+        corpus.splits[split].append(turn)
+        corpus.warnings += record.placed_warnings(name)
+    if corpus.drawn and (held := len(splits) - splits.count("train")):
+        corpus.notes.append(f"The source names no split, so {held:,} of its turns were drawn for validation and test.")
+    if missing := [split for split in SPLITS[1:] if split not in corpus.splits]:
+        cause = why_not_drawn(turns) if corpus.drawn else f"the source names only {' and '.join(corpus.splits)}"
+        corpus.notes.append(f"There is no {' or '.join(missing)} split, because {cause}.")
+
+
+def _dialogue_ids(records: list[Record], origins: list[str]) -> Iterator[str]:
+    """Yield each record's dialogue id. An id that several files use is prefixed with the name of its file.
+
+    A turn that has no id gets `#` and its position in the sources.
+    """
+    ids = [(origin, record.turn.dialogue_id) for origin, record in zip(origins, records, strict=True)]
+    files = Counter(name for _, name in set(ids))
+    for number, (origin, name) in enumerate(ids, 1):
+        yield f"#{number}" if not name else name if files[name] == 1 else f"{origin}:{name}"

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from armilu.data.source import Paths
 from armilu.errors import DataError
-from armilu.files import StrPath, bundled
-from armilu.notation import Act, Bio, Turn, dumps, loads, locate, to_bio
+from armilu.files import bundled
+from armilu.notation import Act, Bio, Turn, loads, locate, to_bio
 from armilu.notation.frame import acts_arrow_type
 from armilu.notation.locate import restore_offsets
 
@@ -34,20 +35,14 @@ class Config(NamedTuple):
 
     def row(self, turn: Turn) -> Row:
         """Convert a turn to a row of this config."""
-        return {
-            "id": turn.id,
-            "dialogue_id": turn.dialogue_id,
-            "turn": turn.number,
-            "text": turn.text,
-            "context": list(turn.context),
-        } | self.cells(turn)
+        return turn.row() | self.cells(turn)
 
 
 CONFIGS = {
     "armilu": Config(
         "Each turn's meaning as a Penman graph and as a list of acts",
         {"penman": _TEXT, "acts": acts_arrow_type()},
-        lambda turn: {"penman": dumps(turn.meaning), "acts": [act._asdict() for act in turn.meaning.acts(turn.text)]},
+        Turn.labels,
     ),
     "bio": Config(
         "Each turn's tokens with multi-label BIO tags, and the labels of the whole turn",
@@ -70,7 +65,7 @@ def turn_from_row(row: Mapping[str, Any]) -> Turn:
     return Turn(text, meaning, context, row.get("dialogue_id") or "", row.get("turn") or 0)
 
 
-def run_loading_script(config: str, source: StrPath | None, split: str | None) -> Any:
+def run_loading_script(config: str, source: Paths | None, split: str | None) -> Any:
     """Run the builder in `dataset_script/` on a source, since `datasets` 4 and later no longer run scripts."""
     if config not in CONFIGS:
         raise DataError(f"there is no config {config!r}; choose from {', '.join(CONFIGS)}")

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice, product, zip_longest
@@ -12,8 +12,8 @@ from armilu.data.text_files import Line
 from armilu.errors import DataError
 
 _DELIMITERS = ",;\t|"
-#: The header must be within this many lines. As many rows are sampled to learn how many cells a row usually has.
-_FIRST_LINES = 50
+#: The header must be within this many lines. Their rows are sampled to learn how many cells a row usually has.
+FIRST_LINES = 50
 #: A comma with a space after it, as in prose, and one without, as between cells.
 _PROSE_COMMA, _CELL_COMMA = re.compile(r', +[^\s",]'), re.compile(r",[^\s,]")
 
@@ -33,35 +33,58 @@ def column_name(cell: str) -> str:
 
 
 def sheet_rows(
-    lines: Iterator[Line], name: object, required: str, one_of: Sequence[str] = ()
+    lines: Iterator[Line], name: object, required: str, one_of: Sequence[str] = (), look_ahead: int = FIRST_LINES
 ) -> Iterator[tuple[Line, dict[str, str]]]:
     """Yield each row that is not blank, as its first line and a dict from the header's names to its cells.
 
     The header is the first row that has the column `required`, and one of the columns `one_of` if any are given. A row
-    that cannot be read has its `fault` set on the line.
+    that cannot be read has its `fault` set on the line. After the first `look_ahead` lines, no line is read early.
     """
-    opening = list(islice(lines, _FIRST_LINES))
+    opening = list(islice(lines, look_ahead))
     if not (found := _header(opening, required, one_of)):
-        others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
-        raise DataError(f"{name}: no header row has a column called `{required}`{others}")
+        raise no_header(name, required, one_of)
     top, delimiter = found
     rows = _rows(chain(opening[top:], lines), delimiter)
-    (first, names), *sample = islice(rows, _FIRST_LINES)
-    header = list(map(column_name, names))
-    if first.fault or (twice := [column for column in header if column and header.count(column) > 1]):
-        raise DataError(f"{first.place}: {first.fault or f'there are two columns called {twice[0]!r:.60}'}")
+    first, names = next(rows)
+    header = checked_header(first, names)
+    sample = [row for row in _rows(iter(opening[top:]), delimiter) if row.cells][1:]
     named = max(n for n, column in enumerate(header, 1) if column)
     usual = max(len(header), min(len(row.cells) for row in sample) if len(sample) > 1 else 0)
     tight = not _PROSE_COMMA.search(first.text) and any(_CELL_COMMA.search(_outside_quotes(row.line)) for row in sample)
-    for line, cells in chain(sample, rows):
+    for line, cells in rows:
         fault, bare = line.fault, _outside_quotes(line)
         if any(cells[named:]) or len(cells) > usual:
             fault = f"there are more cells than columns; put quotes round a cell with {delimiter!r}"
         elif delimiter == "," and _PROSE_COMMA.search(bare) and (tight or _CELL_COMMA.search(bare)):
             fault = fault or "a comma seems to be part of a cell; put quotes round that cell, or no space after it"
         if len(header) == 1 or list(map(column_name, cells)) != header:  # Concatenated files repeat the header.
-            pairs = enumerate(zip_longest(names, cells, fillvalue=""), 1)
-            yield line._replace(fault=fault), {key or f"number {n}": cell for n, (key, cell) in pairs if key or cell}
+            yield line._replace(fault=fault), by_column(names, cells)
+
+
+def is_header(cells: Iterable[str], required: str, one_of: Sequence[str]) -> bool:
+    """Tell whether a row names the column `required`, and one of the columns `one_of` if any are given."""
+    return required in (names := set(map(column_name, cells))) and (not one_of or not names.isdisjoint(one_of))
+
+
+def no_header(name: object, required: str, one_of: Sequence[str]) -> DataError:
+    """Return the error for a sheet in which no row is a header."""
+    others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
+    return DataError(f"{name}: no header row has a column called `{required}`{others}")
+
+
+def checked_header(line: Line, names: list[str]) -> list[str]:
+    """Return the normalised names of a header's columns. Raises DataError if it is unreadable or has a name twice."""
+    header = list(map(column_name, names))
+    twice = [column for column, count in Counter(header).items() if column and count > 1]
+    if line.fault or twice:
+        raise DataError(f"{line.place}: {line.fault or f'there are two columns called {twice[0]!r:.60}'}")
+    return header
+
+
+def by_column(names: list[str], cells: list[str]) -> dict[str, str]:
+    """Map the header's names to a row's cells. A cell under no name is called after the number of its column."""
+    pairs = enumerate(zip_longest(names, cells, fillvalue=""), 1)
+    return {name or f"number {n}": cell for n, (name, cell) in pairs if name or cell}
 
 
 def has_header(lines: list[Line], required: str) -> bool:
@@ -112,6 +135,6 @@ def _header(lines: list[Line], required: str, one_of: Sequence[str] = ()) -> tup
     for top, delimiter in product(range(len(texts)), _DELIMITERS):
         with suppress(csv.Error):
             cells = next(csv.reader(texts[top:], delimiter=delimiter, skipinitialspace=True))
-            if required in (names := set(map(column_name, cells))) and (not one_of or not names.isdisjoint(one_of)):
+            if is_header(cells, required, one_of):
                 return top, delimiter if len(cells) > 1 else "\t"
     return None

@@ -1,10 +1,12 @@
 """Work out the character offsets of values, for readers whose sources give them in other ways or not at all."""
 
 import re
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, pairwise
+from typing import Any
 
 from armilu.data.corpus import Warnings
-from armilu.errors import DataError
 from armilu.notation import Act, Meaning, Slot, Words, locate
 from armilu.notation.frame import Span
 
@@ -24,7 +26,7 @@ def with_span(act: Act, text: str, warnings: Warnings) -> Act:
         return act._replace(start=None, end=None)
     start = act.start + len(words) - len(words.lstrip())
     words = words.strip()
-    return Act(act.intent, act.slot, words, act.canonical or act.value, start, start + len(words))
+    return Act(act.intent, act.slot, words, (act.canonical or act.value or words).strip(), start, start + len(words))
 
 
 def transfer_offsets(meaning: Meaning, marked: str, text: str) -> Meaning:
@@ -57,18 +59,20 @@ def locate_or_keep_as_constant(meaning: Meaning, text: str, warnings: Warnings) 
     return locate(meaning, text).map_slots(settle)
 
 
-def strip_markup(marked: str, mark: re.Pattern[str], broken: str) -> tuple[str, list[tuple[re.Match[str], Span]]]:
+def strip_markup(marked: str, mark: re.Pattern[str]) -> tuple[str, list[tuple[re.Match[str], Span]]]:
     """Remove inline markup such as `[nine](time)`. Return the plain text, and each match with the span of its words.
 
-    `mark` matches one piece of markup, and has a group called `words`. If the pattern `broken` matches what is left,
-    some brackets did not pair up, and DataError is raised.
+    `mark` matches one piece of markup, and has a group called `words`.
     """
     text, marks, read = "", [], 0
     for match in mark.finditer(marked):
         text += marked[read : match.start()]
         marks.append((match, (len(text), len(text) + len(match["words"]))))
         text, read = text + match["words"], match.end()
-    text += marked[read:]
-    if slip := re.search(broken, text):
-        raise DataError(f"the brackets of the mark at {text[slip.start() :][:30]!r} do not pair up")
-    return text, marks
+    return text + marked[read:], marks
+
+
+def join_chunks(chunks: Sequence[Mapping[str, Any]]) -> tuple[str, list[tuple[Mapping[str, Any], Span]]]:
+    """Join the `text` of the chunks in which Dialogflow and Snips store a turn. Return it, and each chunk's span."""
+    offsets = accumulate((len(chunk["text"]) for chunk in chunks), initial=0)
+    return "".join(chunk["text"] for chunk in chunks), list(zip(chunks, pairwise(offsets), strict=True))

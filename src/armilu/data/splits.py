@@ -1,9 +1,9 @@
-"""Decide which split a turn belongs to: by a name in the source, or by a seeded draw."""
+"""Decide which split a turn belongs to: by a name in the source, or by a hash of its dialogue."""
 
-import random
+import hashlib
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Collection, Sequence
 
 from armilu.data.corpus import SPLITS
 from armilu.errors import DataError
@@ -15,16 +15,34 @@ _WORDS = {
     **dict.fromkeys(("validation", "valid", "val", "dev", "devel", "development", "eval"), "validation"),
     **dict.fromkeys(("test", "tests", "testing"), "test"),
 }
+#: Words that say what a file holds, and not what its turns are about.
+_FILE_WORDS = ("data", "set", "nlu", "split", "examples")
 
 
-def split_in_name(name: str) -> str | None:
+def split_in_name(name: str, intents: Collection[str] = ()) -> str | None:
     """Return the split that a word in a file's name stands for, or None. If there are several, the last counts.
+
+    A word does not count if the file is named after its `intents`: if one of them has that word with the same
+    neighbour, or if the file has only one intent and the same name.
 
     >>> [split_in_name(name) for name in ("en-US_dev", "nluTestset_v2", "train_tickets_test", "contest")]
     ['validation', 'test', 'test', None]
+    >>> [split_in_name(name, ["book_test_drive", "greet"]) for name in ("test_drive", "test_data")]
+    [None, 'test']
     """
-    words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    return next(filter(None, (_WORDS.get(re.sub("(set|data)$", "", word)) for word in reversed(words))), None)
+    words = _words(name)
+    for n, word in reversed(list(enumerate(words))):
+        if split := _WORDS.get(re.sub("(set|data)$", "", word)):
+            pairs = (words[at : at + 2] for at in (n - 1, n) if 0 <= at < len(words) - 1)
+            phrases = [f" {' '.join(pair)} " for pair in pairs if set(pair).isdisjoint(_FILE_WORDS)]
+            names = [f" {' '.join(_words(intent))} " for intent in intents]
+            if names != [f" {' '.join(words)} "] and not any(phrase in name for phrase in phrases for name in names):
+                return split
+    return None
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def named_split(name: str) -> str:
@@ -35,22 +53,35 @@ def named_split(name: str) -> str:
 
 
 def draw_splits(turns: Sequence[Turn], held_out: Sequence[str] = SPLITS[1:], seed: int = 0) -> list[str]:
-    """Draw a split for each turn. Each split in `held_out` gets up to a tenth of the turns, and train gets the rest.
+    """Draw a split for each turn. Each split in `held_out` gets about a tenth of the dialogues, and train the rest.
 
-    Dialogues stay whole. One without an id is identified by its first turn, so repeated texts stay together too. A
-    dialogue stays in train if it holds the last example there of an intent or a slot.
+    A hash of the dialogue decides, so a turn stays in its split when others are added, changed or removed. The one
+    exception: if train would have no example of an intent or a slot, one dialogue that has it goes to train.
     """
-    dialogues = [turn.dialogue_id or (fold((*turn.context, turn.text)[0]),) for turn in turns]
-    groups = defaultdict(list)
-    for turn, dialogue in zip(turns, dialogues, strict=True):
-        groups[dialogue].append(turn)
-    labels = {key: {act[:2] for turn in group for act in turn.meaning.acts()} for key, group in groups.items()}
-    in_train = Counter(label for found in labels.values() for label in found)
-    room, chosen = dict.fromkeys(held_out, len(turns) // 10), {}
-    for key in random.Random(seed).sample(list(groups), len(groups)):
-        split = max(room, key=room.__getitem__)
-        if len(groups[key]) <= room[split] and all(in_train[label] > 1 for label in labels[key]):
-            chosen[key] = split
-            room[split] -= len(groups[key])
-            in_train.subtract(labels[key])
-    return [chosen.get(dialogue, "train") for dialogue in dialogues]
+    keys = [dialogue_key(turn) for turn in turns]
+    hashes = {key: int.from_bytes(hashlib.sha256(f"{seed} {key}".encode()).digest()) for key in set(keys)}
+    splits = {key: held_out[tenth] if (tenth := n % 10) < len(held_out) else "train" for key, n in hashes.items()}
+    holders = defaultdict(set)
+    for turn, key in zip(turns, keys, strict=True):
+        for label in [act[:2] for act in turn.meaning.acts()] or [("", None)]:  # Having no intent is a label too.
+            holders[label].add(key)
+    lacking = [found for found in holders.values() if all(splits[key] != "train" for key in found)]
+    splits |= {min(found, key=hashes.__getitem__): "train" for found in lacking}
+    return [splits[key] for key in keys]
+
+
+def dialogue_key(turn: Turn) -> str:
+    """Return what identifies a turn's dialogue: its id or, without one, its first turn.
+
+    So repeated texts stay together. An id such as `#7` is only a position in the source, and does not count.
+    """
+    has_id = turn.dialogue_id and not re.fullmatch(r"#\d+", turn.dialogue_id)
+    return f"id {turn.dialogue_id}" if has_id else f"text {fold((*turn.context, turn.text)[0])}"
+
+
+def why_not_drawn(turns: Sequence[Turn]) -> str:
+    """Say why a draw from some turns left a split empty, in words that follow "because"."""
+    if (dialogues := len(set(map(dialogue_key, turns)))) == 1 < len(turns):
+        return "all the turns have one dialogue id or begin with the same turn, and a dialogue stays in one split"
+    counted = f"{dialogues:,} different {'turn or dialogue' if dialogues == 1 else 'turns or dialogues'}"
+    return f"a split gets about one in ten of the {counted}, and train keeps an example of every intent and slot"

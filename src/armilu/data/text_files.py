@@ -3,14 +3,13 @@
 import io
 import json
 import re
-import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
-from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
+from armilu.data.archives import File, archive_members, read_member
 from armilu.errors import DataError, reason
 from armilu.files import decoded
 
@@ -19,29 +18,36 @@ MAX_FILE_BYTES = 2**30
 #: Enough for the longest turn that is allowed, after some two hundred such turns of context.
 MAX_LINE_CHARACTERS = 4_000_000
 
+_HEAD_BYTES = 2**16
 _UNDECODED = re.compile("[\udc80-\udcff]")
 #: The start of a UTF-16 file: its byte-order mark, or else Latin letters that each have a zero byte.
 _UTF16 = re.compile("\udcff\udcfe|\udcfe\udcff|.?\0[^\0]\0")
 _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 
 
-def read_source_text(path: Path, member: str = "") -> str:
+def read_source_text(path: File, member: str = "") -> str:
     """Return the text of a file. For a zip archive, return the text of its one file called `member`."""
+    if path.suffix.lower() == ".zip":
+        if len(found := archive_members(path, member)) != 1:
+            raise DataError(f"{path}: expected one {member or 'data file'} in the archive, found {len(found)}")
+        path = found[0]
+    return decoded(read_source_bytes(path), path)
+
+
+def read_source_bytes(path: File) -> bytes:
+    """Return the content of a file. Raises DataError if it is missing or over the size limit."""
     check_size(path)
-    if path.suffix.lower() != ".zip":
-        return decoded(path.read_bytes(), path)
-    if len(found := archive_members(path, member)) != 1:
-        raise DataError(f"{path}: expected one {member or 'data file'} in the archive, found {len(found)}")
-    check_size(path, found[0].file_size)
-    with _opened(path) as archive, archive.open(found[0]) as file:
-        content = file.read(found[0].file_size + 1)  # With no size, a member that lies about its own is unpacked whole.
-    return decoded(content, path)
+    return path.read_bytes() if isinstance(path, Path) else read_member(path)
 
 
-def archive_members(path: Path, name: str) -> list[zipfile.ZipInfo]:
-    """List the files in a zip archive that have the given name, in any folder."""
-    with _opened(path) as archive:
-        return [item for item in archive.infolist() if PurePosixPath(item.filename).name == name]
+def read_head(path: File) -> str:
+    """Return the start of a file, by which its format is recognised. Bytes that are not UTF-8 do no harm."""
+    if isinstance(path, Path):
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
+    else:
+        head = read_member(path, _HEAD_BYTES)
+    return io.TextIOWrapper(io.BytesIO(head), "utf-8-sig", "replace").read().lstrip()
 
 
 def split_lines(text: str, name: object) -> Iterator[Line]:
@@ -50,7 +56,7 @@ def split_lines(text: str, name: object) -> Iterator[Line]:
         yield Line(f"{name}, line {number}", line.removeprefix("\ufeff"))
 
 
-def stripped_lines(path: Path) -> Iterator[tuple[str, str]]:
+def stripped_lines(path: File) -> Iterator[tuple[str, str]]:
     """Yield the place and the text of each line of a file, without the white space at its ends."""
     return ((line.place, line.text.strip()) for line in split_lines(read_source_text(path), path))
 
@@ -74,20 +80,11 @@ def at_place(place: str) -> Iterator[None]:
         raise DataError(f"{place}: a field has the wrong form ({reason(error)})") from None
 
 
-@contextmanager
-def _opened(path: Path) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
-        raise DataError(f"{path}: cannot be read whole ({reason(error)}); get a fresh copy") from None
-
-
-def check_size(path: Path, unpacked: int = 0) -> None:
-    """Raise DataError if a file is missing, or is over the size limit, on disk or once `unpacked`."""
+def check_size(path: File) -> None:
+    """Raise DataError if a file is missing or is over the size limit. An archive has a limit of its own."""
     if not path.exists():
         raise DataError(f"{path}: no such file")
-    if (size := max(path.stat().st_size, unpacked)) > MAX_FILE_BYTES:
+    if isinstance(path, Path) and (size := path.stat().st_size) > MAX_FILE_BYTES:
         raise DataError(f"{path}: it takes {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
 
 
@@ -104,7 +101,7 @@ class Line(NamedTuple):
             raise DataError(self.fault)
 
 
-def numbered_lines(stream: IO[bytes], name: object) -> Iterator[Line]:
+def numbered_lines(stream: Any, name: object) -> Iterator[Line]:
     """Yield the lines of a UTF-8 stream as they arrive, without byte-order marks and with `\\n` as the line end.
 
     A line that is too long or is not UTF-8 has a `fault`, and does not affect the lines after it.

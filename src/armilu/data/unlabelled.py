@@ -1,21 +1,27 @@
-"""Read a stream of turns to parse: JSON Lines, CSV, or plain text with a turn on each line."""
+"""Read the turns to parse: rows of JSON, CSV or a workbook, plain text with a turn on each line, or any source."""
 
+import io
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, dropwhile, islice, starmap
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from armilu.data.formats.table import JSON_SUFFIXES, SHEET_SUFFIXES, parse_context
-from armilu.data.json_records import JsonObject, is_json_document, json_lines
-from armilu.data.sheets import column_name, has_header, sheet_rows
-from armilu.data.text_files import Line, at_place, numbered_lines
+from armilu.data.formats import STREAM_FORMATS, seq
+from armilu.data.formats.table import EMPTY, JSON_SUFFIXES, SHEET_SUFFIXES, has_text_column, parse_context
+from armilu.data.json_records import JsonObject, is_json_document, json_lines, json_objects
+from armilu.data.reading import read_corpus
+from armilu.data.sheets import FIRST_LINES, column_name, has_header, sheet_rows
+from armilu.data.source import find_source, format_of
+from armilu.data.text_files import Line, at_place, numbered_lines, read_head
+from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError
 from armilu.notation.turn import check_turn
 
-#: How many lines are read to recognise the format. It takes several, since some may be damaged.
-_FIRST_LINES = 10
 _OBJECT = re.compile(r'\s*\{\s*"')
+_PIPE_BYTES = 2**20
+
+type _Found = Iterable[tuple[str, JsonObject] | DataError]
 
 
 class InputRow(NamedTuple):
@@ -26,46 +32,93 @@ class InputRow(NamedTuple):
     fields: dict[str, Any]
 
 
-def read_rows(stream: IO[bytes], name: str, format: str | None) -> Iterator[InputRow | DataError]:
+def read_whole(path: Path, format: str | None, notes: list[str]) -> list[InputRow | DataError] | None:
+    """Read the turns of a source, a workbook or a JSON list. Returns None for a file that is read line by line.
+
+    A source's labels become the fields `penman` and `acts`. What was not read is added to `notes`.
+    """
+    suffix = path.suffix.lower()
+    if not (path.is_file() or path.is_dir()) or format in ("csv", "text"):
+        return None
+    if path.is_file() and suffix in WORKBOOK_SUFFIXES:
+        sheets = read_workbook(path, "text")
+        notes += [
+            f"Not read: the sheet {title!r}, which is hidden or has no header."
+            for title, rows in sheets
+            if rows is None
+        ]
+        return list(_checked(starmap(_fields, (row for _, rows in sheets for row in rows or ()))))
+    many_files = path.is_dir() or suffix == ".zip" or path.name == seq.NAMES[0]
+    if many_files or (format or format_of(path)) not in (None, "table", "jsonl"):
+        corpus = read_corpus(find_source(path, format), allow_typos=True)
+        notes += [note for note in corpus.notes if note.startswith("Not read")]
+        return list(_checked((str(path), turn.row() | turn.labels()) for turn in corpus.turns))
+    if suffix not in SHEET_SUFFIXES and is_json_document(read_head(path)):
+        return list(_checked(json_objects(path)))
+    return None
+
+
+def read_stream(
+    stream: io.BufferedIOBase, name: str, format: str | None, before_waiting: Callable[[], None]
+) -> Iterator[InputRow | DataError]:
     """Yield each turn of a stream. A bad line yields its error, and reading goes on.
 
-    `format` is `jsonl`, `csv` or `text`. If it is None, the suffix of `name` and the first lines decide.
+    If `format` is None, the suffix of `name` and the first lines decide. From a pipe or a terminal, a turn is yielded
+    as soon as it arrives, and `before_waiting` is called whenever all that has arrived has been yielded.
     """
-    for found in _rows_of_fields(stream, name, format):
-        if isinstance(found, DataError):
-            yield found
-            continue
-        place, fields = found
-        try:
-            with at_place(place):
-                row = InputRow(*check_turn(fields["text"], fields.get("context")), fields)
-        except DataError as error:
-            yield error
-        else:
-            yield row
-
-
-def _rows_of_fields(stream: IO[bytes], name: str, format: str | None) -> Iterable[tuple[str, JsonObject] | DataError]:
+    if format not in (None, "table", *STREAM_FORMATS):
+        raise DataError(f"{name}: the format {format} is read from a file or a folder, and not from a pipe")
+    look_ahead = FIRST_LINES
+    if not stream.seekable():
+        stream = pipe = _Pipe(stream, before_waiting)
+        look_ahead = max(1, min(look_ahead, pipe.lines_waiting()))
     lines: Iterator[Line] = dropwhile(lambda line: not line.text.strip(), numbered_lines(stream, name))
-    if not (opening := list(islice(lines, 1 if stream.isatty() else _FIRST_LINES))):
-        return ()
-    one_document = is_json_document("".join(line.text for line in opening))
-    format, lines = format or _recognise_format(Path(name).suffix.lower(), opening, one_document), chain(opening, lines)
+    if opening := list(islice(lines, look_ahead)):
+        format = format if format in STREAM_FORMATS else _recognise_format(Path(name).suffix.lower(), opening)
+        yield from _checked(_rows_of_fields(opening, lines, name, format))
+
+
+class _Pipe(io.BufferedIOBase):
+    """A stream that says when its next read may have to wait for the program that writes to it."""
+
+    def __init__(self, stream: io.BufferedIOBase, before_waiting: Callable[[], None]) -> None:
+        self.stream, self.before_waiting = stream, before_waiting
+        self.arrived = io.BytesIO(stream.read1(_PIPE_BYTES))
+
+    def lines_waiting(self) -> int:
+        """Count the whole lines, other than blank ones, of what arrived last."""
+        return sum(bool(line.strip()) for line in self.arrived.getvalue().split(b"\n")[:-1])
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int | None = -1, /) -> bytes:
+        if (content := self.arrived.read(size)) or not self.arrived.tell():  # Nothing at all is the end of the stream.
+            return content
+        self.before_waiting()
+        self.arrived = io.BytesIO(self.stream.read1(_PIPE_BYTES))
+        return self.arrived.read(size)
+
+
+def _rows_of_fields(opening: list[Line], rest: Iterator[Line], name: str, format: str | None) -> _Found:
+    lines = chain(opening, rest)
     if format == "csv":
-        return starmap(_fields, sheet_rows(lines, name, "text"))
+        return starmap(_fields, sheet_rows(lines, name, "text", look_ahead=len(opening)))
     if format == "text":
         return (_fields(line, {"text": line.text.rstrip("\n")}) for line in lines if line.text.strip())
-    if one_document:
-        raise DataError(f"{name}: this is one JSON document; write JSON Lines, with a whole object on each line")
+    if is_json_document("".join(line.text for line in opening)):
+        raise DataError(f"{name}: this is one JSON document; give it as a file, or write a whole object on each line")
     return json_lines(lines)
 
 
-def _recognise_format(suffix: str, opening: list[Line], one_document: bool) -> str:
+def _recognise_format(suffix: str, opening: list[Line]) -> str:
+    """Tell the format from the first ten lines. It takes several, since some may be damaged."""
+    head = "".join(line.text for line in opening[:10])
     if suffix in SHEET_SUFFIXES:
         return "csv"
-    if suffix in JSON_SUFFIXES or one_document or any(_OBJECT.match(line.text) for line in opening):
+    if suffix in JSON_SUFFIXES or is_json_document(head) or any(_OBJECT.match(line.text) for line in opening[:10]):
         return "jsonl"
-    return "csv" if suffix != ".txt" and has_header(opening, "text") else "text"
+    return "csv" if (has_text_column(head) if suffix == ".txt" else has_header(opening[:10], "text")) else "text"
 
 
 def _fields(line: Line, cells: dict[str, str]) -> tuple[str, JsonObject] | DataError:
@@ -81,3 +134,21 @@ def _fields(line: Line, cells: dict[str, str]) -> tuple[str, JsonObject] | DataE
     except DataError as error:
         return error
     return line.place, fields
+
+
+def _checked(rows: _Found) -> Iterator[InputRow | DataError]:
+    """Find the text and the context of each row, whatever the case of their keys, and check them."""
+    for found in rows:
+        if isinstance(found, DataError):
+            yield found
+            continue
+        place, fields = found
+        try:
+            with at_place(place):
+                named = {column_name(key): value for key, value in fields.items()} | fields
+                context = () if named.get("context") in EMPTY else parse_context(named["context"])
+                row = InputRow(*check_turn(named["text"], context), fields)
+        except DataError as error:
+            yield error
+        else:
+            yield row

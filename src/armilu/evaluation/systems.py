@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from armilu.evaluation.predictions import SystemOutput, read_predictions
 from armilu.files import StrPath
-from armilu.models.loading import is_starter, load
+from armilu.models.loading import is_starter, load, model_folder
 from armilu.models.parser import CHUNK_SIZE, Parser
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
@@ -25,9 +25,20 @@ def system_outputs(
     """Return a system's output for each turn. The system is a parser, the name of a model, or a file of predictions."""
     if isinstance(system, Parser):
         return model_outputs(system, turns)
-    if (path := Path(system)).is_file() or (path.suffix in (".json", ".jsonl") and not path.exists()):
+    if _is_predictions(path := Path(system)):
         return read_predictions(path, turns)
     return model_outputs(load(system, device, precision), turns)
+
+
+def system_folder(system: StrPath | Parser) -> Path | None:
+    """Return the checkpoint of a system, or None for a file of predictions."""
+    if isinstance(system, Parser):
+        return system.folder
+    return None if _is_predictions(Path(system)) else model_folder(system)
+
+
+def _is_predictions(path: Path) -> bool:
+    return path.is_file() or (path.suffix in (".json", ".jsonl") and not path.exists())
 
 
 def system_name(system: StrPath | Parser | None) -> str:

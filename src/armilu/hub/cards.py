@@ -17,6 +17,16 @@ def fill(template: str, header: dict[str, Any], **values: Any) -> str:
     return f"---\n{yaml.safe_dump(header, sort_keys=False, allow_unicode=True)}---\n\n{body}"
 
 
+def known_metadata(license: str, locale: str) -> dict[str, Any]:
+    """Return the `license` and the `language` of a card's header, as far as they are known.
+
+    >>> known_metadata("", "en-GB")
+    {'language': ['en']}
+    """
+    language = re.match("[a-z]{2,3}(?![a-z])", locale.lower())  # The Hub refuses a region after the language.
+    return ({"license": license} if license else {}) | ({"language": [language[0]]} if language else {})
+
+
 def plain(text: object) -> str:
     """Escape a user's text so that Markdown shows it as it is, on one line.
 

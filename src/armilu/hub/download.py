@@ -1,15 +1,14 @@
 """Download what is not on this machine: a model or dataset from the Hub, or a corpus file from a pinned address."""
 
 import hashlib
-import http.client
 import os
-import urllib.request
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from armilu.errors import DataError, HubError, reason
 from armilu.files import StrPath, staged
+from armilu.hub.failures import hub_cause
 
 _TIMEOUT_SECONDS = 60
 
@@ -28,14 +27,16 @@ def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) 
         raise HubError(f"{os.fspath(name)}: no such folder, and not a Hub id of the form owner/name")
 
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import RepositoryNotFoundError
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 
     try:
         return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns, **hub))
+    except GatedRepoError as error:
+        raise HubError(f"{name}: {hub_cause(error)}") from None
     except RepositoryNotFoundError:
         cause = f"the Hub shows no such {repo_type}; for a private one, run `hf auth login`"
     except Exception as error:  # The client's errors have no common base.
-        cause = f"the Hub did not serve it ({reason(error)})"
+        cause = f"the Hub did not serve it ({hub_cause(error)})"
     raise HubError(f"{name}: no such folder, and {cause}")
 
 
@@ -55,6 +56,8 @@ class PinnedFile(NamedTuple):
     url: str
     digest: Callable[[bytes], str]
     expected: str
+    #: Other addresses of the same file, to try if `url` fails.
+    mirrors: tuple[str, ...] = ()
 
     def matches(self, path: Path) -> bool:
         """Tell whether the file at `path` has this file's checksum."""
@@ -67,20 +70,23 @@ def fetch(file: PinnedFile, advice: str) -> Path:
     Only a download with the right checksum is cached, so a failed one can simply be retried. Raises DataError, with
     `advice` at the end of its message.
     """
-    from huggingface_hub import cached_assets_path, is_offline_mode
+    from huggingface_hub import cached_assets_path, get_session, is_offline_mode
 
     path = cached_assets_path("armilu", file.expected[:16]) / file.url.rpartition("/")[2]
     if file.matches(path):
         return path
     if is_offline_mode():
         raise DataError(f"could not download {file.url} (HF_HUB_OFFLINE is set); {advice}")
-    try:
-        with urllib.request.urlopen(file.url, timeout=_TIMEOUT_SECONDS) as response:
-            content = response.read()
-    except (OSError, http.client.HTTPException) as error:
-        raise DataError(f"could not download {file.url} ({reason(error)}); {advice}") from None
-    if file.digest(content) != file.expected:
-        raise DataError(f"{file.url} arrived cut or changed (wrong checksum); {advice}")
-    with staged(path) as draft:
-        draft.write_bytes(content)
-    return path
+    failures = []
+    for url in (file.url, *file.mirrors):
+        try:
+            content = get_session().get(url, timeout=_TIMEOUT_SECONDS).raise_for_status().content
+        except Exception as error:  # The errors are those of whichever HTTP library the Hub's client uses.
+            failures.append(f"could not download {url} ({reason(error)})")
+            continue
+        if file.digest(content) == file.expected:
+            with staged(path) as draft:
+                draft.write_bytes(content)
+            return path
+        failures.append(f"{url} arrived cut or changed (wrong checksum)")
+    raise DataError("; ".join([*failures, advice]))

@@ -1,5 +1,6 @@
 """Upload a model, a dataset or the metric to the Hugging Face Hub."""
 
+import json
 import re
 import shlex
 import sys
@@ -11,24 +12,40 @@ from typing import Any
 
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard, get_token
 
-from armilu.errors import HubError, reason
-from armilu.files import bundled, read_text
+from armilu.errors import HubError
+from armilu.files import bundled, read_json, read_text
+from armilu.hub.failures import hub_cause, status_of
 
 #: The files that ARMILU writes into each kind of folder. No other file in a folder is uploaded.
 _OWN_FILES = {
     "model": (
         "armilu.json", "training.json", "config.json", "generation_config.json", "tokenizer.json",
         "tokenizer_config.json", "model*.safetensors", "model.safetensors.index.json", "model.onnx",
+        "trained_turns.json",
     ),
     "dataset": ("build.json", "oddities.json", "armilu-*.parquet", "bio-*.parquet", "raw-*.parquet"),
 }  # fmt: skip
+#: The files that go only to a private repository.
+_PRIVATE_FILES = ("trained_turns.json",)
+#: The files by which an earlier push is recognised, for each type of repository or, for a Space, each SDK.
+_MARKS = {
+    "model": ("armilu.json",),
+    "dataset": ("build.json", "armilu-*.parquet"),
+    "gradio": ("armilu/__init__.py",),
+    "static": ("*.py", "requirements.txt", "README.md"),
+}
+#: What the Hub itself writes into the files of a new repository, outside the header of its card.
+_BOILERPLATE = {"README.md": r"\A\s*(Check out the configuration reference at \S+\s*)?\Z", "index.html": "static Space"}
+_CHECK_TOKEN = "check the name, and that your token may write (`hf auth login`)"
+_PAY = "use an account or an organisation that has one"
 
 
 class Repository:
     """A repository on the Hub to which the user's token may write.
 
     Creating this object creates the repository if necessary, as a private one unless `public` is set. It raises
-    HubError if the token cannot write there, or if the repository is public and `public` is not set.
+    HubError if the token cannot write there, if the repository is public and `public` is not set, or if it holds
+    something other than an earlier push of the same kind.
     """
 
     def __init__(self, name: str, repo_type: str, public: bool = False, sdk: str = "static") -> None:
@@ -37,15 +54,21 @@ class Repository:
         self.related: list[Repository] = []
         if not get_token():
             raise HubError(f"cannot push to {name}: there is no Hub token; run `hf auth login` or set HF_TOKEN")
-        with _hub_errors(f"cannot push to {name}", "check the name, and that your token may write (`hf auth login`)"):
+        with _hub_errors(f"cannot push to {name}", _CHECK_TOKEN):
             space: dict[str, Any] = {"space_sdk": sdk} if repo_type == "space" else {}
+            may_have_existed = "/" not in name or self.api.repo_exists(name, repo_type=repo_type)
             url = self.api.create_repo(name, repo_type=repo_type, private=not public, exist_ok=True, **space)
             self.name, self.url = url.repo_id, str(url)
             # Creating a repository that exists succeeds with a token that can only read.
             self.api.auth_check(self.name, repo_type=repo_type, write=True)
             private = self.api.repo_info(self.name, repo_type=repo_type).private
+            foreign = self._foreign_file(sdk if repo_type == "space" else repo_type) if may_have_existed else None
         if not private and not public:
             raise HubError(f"{self.name} exists and is public; add --public to push to it, or choose another name")
+        if foreign:
+            raise HubError(
+                f"{self.name} holds something else ({foreign!r:.80}), which a push would overwrite; choose another name"
+            )
         if private and public:
             print(f"{self.name} exists and stays private; change that in its settings.", file=sys.stderr)
 
@@ -53,8 +76,12 @@ class Repository:
         """Upload the files that ARMILU wrote in a model's or a dataset's folder, replacing those of an earlier push."""
         patterns = _OWN_FILES[self.repo_type]
         files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
+        files = {name: path for name, path in files.items() if not (self.public and name in _PRIVATE_FILES)}
         if (folder / "README.md").is_file():
             files["README.md"] = self._card(folder / "README.md")
+        if "build.json" in files:  # `source` is a hash of the source's path, which only a local rebuild needs.
+            manifest = {key: value for key, value in read_json(folder / "build.json").items() if key != "source"}
+            files["build.json"] = json.dumps(manifest, ensure_ascii=False, indent=1).encode()
         retry_command = shlex.join(["armilu", "push", str(folder), self.name, *(["--public"] if self.public else [])])
         with _hub_errors(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{retry_command}`"):
             # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
@@ -80,6 +107,21 @@ class Repository:
         """Upload files or their contents, given by the names that they will have in the repository."""
         with _hub_errors(f"the upload to {self.name} failed", "try again"):
             self._commit(files, [])
+
+    def _foreign_file(self, kind: str) -> str | None:
+        """Return a file that shows the repository to hold other work, or None if it is blank or is an earlier push."""
+        names = self.api.list_repo_files(self.name, repo_type=self.repo_type)
+
+        def text(name: str) -> str:
+            path = Path(str(self.api.hf_hub_download(self.name, name, repo_type=self.repo_type)))
+            return re.sub(r"\A---.*?\n---", "", path.read_text(encoding="utf-8", errors="replace"), flags=re.DOTALL)
+
+        is_marked = all(any(fnmatch(name, mark) for name in names) for mark in _MARKS[kind])
+        if is_marked and (kind != "static" or "ARMILU" in text("README.md")):
+            return None
+        others = [name for name in names if not re.fullmatch(r"\.gitattributes|LICEN[CS]E(\.\w+)?|style\.css", name)]
+        others.sort(key=_BOILERPLATE.__contains__)
+        return next((n for n in others if n not in _BOILERPLATE or not re.search(_BOILERPLATE[n], text(n))), None)
 
     def _card(self, path: Path) -> bytes:
         """Return a card whose snippets load from this repository, and which links to the related ones."""
@@ -107,4 +149,5 @@ def _hub_errors(what: str, advice: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The client's errors have no common base.
-        raise HubError(f"{what} ({reason(error)}); {advice}") from None
+        unpaid = advice == _CHECK_TOKEN and status_of(error) == 402
+        raise HubError(f"{what} ({hub_cause(error)}); {_PAY if unpaid else advice}") from None

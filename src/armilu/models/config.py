@@ -9,8 +9,9 @@ from armilu.files import write_json
 from armilu.models.ontology import Ontology
 from armilu.models.options import Keyed
 from armilu.values.canonical import CanonicalTable
+from armilu.values.schema import Schema
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 CONFIG_FILE = "armilu.json"
 TOKENIZER_FILE = "tokenizer.json"
 #: An exported model has this file in place of the Transformers weights.
@@ -37,16 +38,20 @@ class ModelConfig(Keyed):
     calibration: Calibration = UNCALIBRATED
     ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
     canonical: CanonicalTable = field(default_factory=dict)
+    #: What the user declared. A checkpoint of version 1 has none.
+    schema: Schema = field(default_factory=Schema)
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
         """Create a config from the content of `armilu.json`."""
-        return super().from_dict({**table, "ontology": Ontology.from_dict(table["ontology"])})
+        parts = {"ontology": Ontology.from_dict(table["ontology"]), "schema": Schema.from_dict(table.get("schema"))}
+        return super().from_dict({**table, **parts})
 
     def save(self, folder: Path) -> None:
         """Write `armilu.json` into a checkpoint's folder."""
         header = {"format_version": FORMAT_VERSION, "kind": self.kind}
-        write_json(folder / CONFIG_FILE, header | self.to_dict() | {"ontology": asdict(self.ontology)})
+        parts = {"ontology": asdict(self.ontology), "schema": self.schema.to_dict()}
+        write_json(folder / CONFIG_FILE, header | self.to_dict() | parts)
 
     def tuned_settings(self) -> dict[str, Any]:
         """Return the settings that validation chose, by name, for the model's card."""

@@ -43,6 +43,10 @@ class ModelKind[Options: ModelOptions, Config: ModelConfig](ABC):
     def learner(self, options: Options, turns: Sequence[Turn]) -> Learner[Config]:
         """Create an untrained model for the labels of some training turns."""
 
+    def output_names(self, config: Config) -> list[str]:
+        """Name each output of the exported network, for programs that run it without ARMILU."""
+        return []
+
     def export(self, source: Path, config: Config, out: Path) -> None:
         """Write the network of the checkpoint in `source` to the file `out`, as int8 ONNX."""
         raise ModelError(f"{source}: a {config.kind} cannot be exported")

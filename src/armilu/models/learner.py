@@ -81,7 +81,7 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         """Encode a meaning as the target for an input."""
 
     @abstractmethod
-    def forward(self, batch: list[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch."""
 
     @abstractmethod

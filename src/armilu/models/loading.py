@@ -1,12 +1,13 @@
 """Find a model by its name, and load it as a parser."""
 
+import math
 import os
 from pathlib import Path
 from typing import Any
 
 from armilu.errors import ArmiluError, ModelError, reason
 from armilu.extras import needs_extra
-from armilu.files import StrPath
+from armilu.files import STARTER, StrPath
 from armilu.hub.download import find_folder
 from armilu.models.config import CONFIG_FILE, ONNX_FILE, TOKENIZER_FILE
 from armilu.models.inputs import InputEncoder
@@ -15,7 +16,7 @@ from armilu.models.parser import Parser
 from armilu.models.tokenizer import Tokenizer
 from armilu.version import __version__
 
-STARTER = Path(__file__).parents[1] / "starter"
+_PROBE = "I need a table for two."
 
 
 def load(model: StrPath | None = None, device: str | None = None, precision: str = "auto") -> Parser:
@@ -43,6 +44,8 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
         with needs_extra("train", f"{name} is not an exported model, so it"):
             loaded = model_kind(config.kind).load(folder, config, tokenizer, device, precision)
         parser = Parser(config, InputEncoder(tokenizer, config), loaded)
+        if device and not device.startswith(("cpu", "cuda")):  # Such as Apple's MPS, which lacks some of torch.
+            _try_device(parser, device)
     except ArmiluError:
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
@@ -50,6 +53,24 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
     parser.folder = folder.resolve()
     parser.reloader = _reload, (parser.folder, device, precision, _fingerprint(folder))
     return parser
+
+
+def check_model(folder: Path) -> None:
+    """Raise ModelError or DataError unless the model in a folder loads, parses, and has weights that are numbers."""
+    parser = load(folder, "cpu")
+    try:
+        confidences = [found.confidence for found in parser.model.predict(parser.encoder.encode(_PROBE))]
+    except Exception as error:  # Weights that do not fit their config fail in many ways.
+        raise ModelError(f"{folder}: this model cannot parse ({reason(error)})") from error
+    if not all(map(math.isfinite, confidences)):
+        raise ModelError(f"{folder}: this model's weights are damaged")
+
+
+def _try_device(parser: Parser, device: str) -> None:
+    try:
+        parser.parse(_PROBE)
+    except (RuntimeError, TypeError) as error:
+        raise ModelError(f"this model cannot run on the device {device} ({reason(error)}); use --device cpu") from None
 
 
 def is_starter(model: StrPath | None) -> bool:

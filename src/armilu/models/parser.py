@@ -1,6 +1,6 @@
 """The parser, which takes text and returns graphs, and the results that it returns."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, chain, islice
 from pathlib import Path
@@ -77,6 +77,21 @@ class DialogueParse:
         return self.penman
 
 
+def kept_names(fields: Container[str]) -> dict[str, str]:
+    """Return a new name for each field of a row that its parse would overwrite.
+
+    Labels become `gold_penman` and `gold_acts`. A row that has gold labels and a `confidence` is an earlier output, and
+    its parse is replaced. Any other field in the way gets `input_` before its name.
+
+    >>> kept_names(["text", "acts"]), kept_names(["text", "gold_acts", "penman", "confidence", "acts"])
+    ({'acts': 'gold_acts'}, {})
+    """
+    if "confidence" in fields and ("gold_penman" in fields or "gold_acts" in fields):
+        return {}
+    names = {name: f"input_{name}" if f"gold_{name}" in fields else f"gold_{name}" for name in ("penman", "acts")}
+    return {old: new for old, new in (names | {"confidence": "input_confidence"}).items() if old in fields}
+
+
 def _as_columns(parses: Sequence[Parse], typed: bool) -> dict[str, Any]:
     """Return the output fields of some parses as columns, whose cells are Arrow scalars if `typed` is set.
 
@@ -116,7 +131,8 @@ class Parser:
             batch: A column called `text`, and perhaps one called `context`.
 
         Returns:
-            The columns `penman`, `confidence` and `acts`.
+            The columns `penman`, `confidence` and `acts`. If the batch has labels under the first or the last name,
+            they are returned too, as `gold_penman` and `gold_acts`.
 
         Raises:
             DataError: The argument is not a batch that has a column called `text`.
@@ -127,7 +143,9 @@ class Parser:
         """
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        return _as_columns(self.parse(batch["text"], batch.get("context")), typed=hasattr(batch, "pa_table"))
+        table = getattr(batch, "pa_table", None)
+        kept = {new: list((batch if table is None else table)[old]) for old, new in kept_names(batch).items()}
+        return kept | _as_columns(self.parse(batch["text"], batch.get("context")), typed=table is not None)
 
     @overload
     def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]
@@ -197,6 +215,6 @@ class Parser:
         confidences = calibrate([prediction.confidence for prediction in merged], self.config.calibration)
         parses = []
         for (text, context), (meaning, _), confidence in zip(turns, merged, confidences, strict=True):
-            meaning = with_canonical(meaning, self.config.canonical)
+            meaning = with_canonical(meaning, self.config.canonical, self.config.schema)
             parses.append(Parse(text, context, dumps(meaning), round(confidence, 6), meaning.acts(text), meaning))
         return parses

@@ -1,5 +1,6 @@
 """Load the pretrained model and tokenizer that training starts from."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -7,7 +8,8 @@ from typing import Any
 import torch
 import transformers
 
-from armilu.errors import ModelError, reason
+from armilu.errors import ModelError
+from armilu.hub.failures import hub_cause
 from armilu.models.hardware import attention_for, choose_device
 from armilu.models.networks import Network, quietly
 from armilu.models.options import ModelOptions
@@ -19,10 +21,28 @@ type BaseTokenizer = Any
 @contextmanager
 def _loading(base: str) -> Iterator[None]:
     try:
-        with quietly():
+        with quietly(), _one_weight_format():
             yield
     except Exception as error:  # Transformers passes on the errors of several libraries.
-        raise ModelError(f"cannot load the base model {base} ({reason(error)}); choose another with --base") from error
+        raise ModelError(
+            f"cannot load the base model {base} ({hub_cause(error)}); choose another with --base"
+        ) from error
+
+
+@contextmanager
+def _one_weight_format() -> Iterator[None]:
+    """Stop Transformers from fetching a converted copy of a model that has no safetensors, such as mT5-base.
+
+    It would download that copy in the background and not use it. A variable is its only switch.
+    """
+    variable = "DISABLE_SAFETENSORS_CONVERSION"
+    is_ours = variable not in os.environ
+    os.environ.setdefault(variable, "1")
+    try:
+        yield
+    finally:
+        if is_ours:
+            os.environ.pop(variable, None)
 
 
 def load_tokenizer(options: ModelOptions) -> BaseTokenizer:

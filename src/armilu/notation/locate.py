@@ -70,17 +70,38 @@ def choose_occurrence(occurrences: list[Span], taken: list[Span]) -> Span:
     return min(occurrences, key=lambda p: (any(p[0] < end and start < p[1] for start, end in taken), p[0] < previous))
 
 
+def find_occurrences(words: str, text: str, whole: bool = False) -> list[Span]:
+    """List the best places at which some words stand in a text. With `whole`, only whole words count.
+
+    Whole words, as a model sees them, are best. Next come parts of words that end at a sign, and then any other part.
+
+    >>> find_occurrences("5", "At 5:30 for 5"), find_occurrences("5", "At 5:30"), find_occurrences("5", "5:30", True)
+    ([(12, 13)], [(3, 4)], [])
+    """
+    pattern = r"\s*".join(map(re.escape, "".join(_normalise_characters(words).split())))
+    matches = re.finditer(f"(?=({pattern}))", _normalise_characters(text), re.IGNORECASE) if pattern else ()
+    if len(spans := [match.span(1) for match in matches]) < (1 if whole else 2):
+        return spans
+
+    from armilu.notation.text import split_words  # Its library is too slow to import for every use of a graph.
+
+    starts, ends = map(set, zip(*split_words(text) or [(0, 0)], strict=True))
+    ranks = {
+        (start, end): (start in starts and end in ends, not _touches_a_letter(text, start, end)) for start, end in spans
+    }
+    best = max(ranks.values())
+    return [span for span, rank in ranks.items() if rank == best] if best[0] or not whole else []
+
+
 def _find_words(words: Words, text: str, taken: list[Span]) -> Words:
-    pattern, text = (
-        r"\s*".join(map(re.escape, "".join(_normalise_characters(str(words)).split()))),
-        _normalise_characters(text),
-    )
-    for candidate in (rf"(?<!\w){pattern}(?!\w)", pattern):
-        if pattern and (occurrences := [match.span() for match in re.finditer(candidate, text, re.IGNORECASE)]):
-            start, end = choose_occurrence(occurrences, taken)
-            taken.append((start, end))
-            return replace(words, start=start, end=end)
-    return words
+    if not (occurrences := find_occurrences(str(words), text)):
+        return words
+    taken.append(span := choose_occurrence(occurrences, taken))
+    return replace(words, start=span[0], end=span[1])
+
+
+def _touches_a_letter(text: str, start: int, end: int) -> bool:
+    return re.search(r"\w", text[start - 1 : start] + text[end : end + 1]) is not None
 
 
 def _normalise_characters(text: str) -> str:

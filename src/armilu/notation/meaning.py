@@ -41,18 +41,7 @@ class Meaning:
             >>> [frame.intent for frame in Meaning.from_acts([Act("thank"), Act("bye")]).frames]
             ['bye', 'thank']
         """
-        nodes: dict[tuple[int, int | None], Words] = {}
-        slots: dict[str, dict[tuple[object, ...], Slot]] = {}
-        for intent, name, value, canonical, start, end in sorted(acts, key=_standard_order):
-            if name is None or value is None:
-                slot = NO_SLOT
-            elif start is None:
-                slot = Slot(name, value, canonical)
-            else:
-                words = nodes.setdefault((start, end), Words(name, tuple(value.split()), None, start, end))
-                slot = Slot(name, words, canonical)
-            slots.setdefault(intent, {}).setdefault((slot.name, slot.value, start), slot)
-        return cls(tuple(Frame(intent, tuple(found.values())) for intent, found in slots.items()))
+        return from_numbered_acts((0, act) for act in acts)
 
     @property
     def nested(self) -> bool:
@@ -124,6 +113,25 @@ class Meaning:
 
     def _repr_svg_(self) -> str:
         return draw(self.frames)
+
+
+def from_numbered_acts(acts: Iterable[tuple[int, Act]]) -> Meaning:
+    """Build a meaning as `Meaning.from_acts` does, but with a frame for each number that an intent's acts have.
+
+    This lets a turn have the same intent twice, each time with its own slots.
+    """
+    nodes: dict[tuple[int, int | None], Words] = {}
+    frames: dict[tuple[str, int], dict[tuple[object, ...], Slot]] = {}
+    for number, (intent, name, value, canonical, start, end) in sorted(acts, key=lambda pair: _standard_order(pair[1])):
+        if name is None or value is None:
+            slot = NO_SLOT
+        elif start is None:
+            slot = Slot(name, value, canonical)
+        else:
+            words = nodes.setdefault((start, end), Words(name, tuple(value.split()), None, start, end))
+            slot = Slot(name, words, canonical)
+        frames.setdefault((intent, number), {}).setdefault((slot.name, slot.value, start), slot)
+    return Meaning(tuple(Frame(intent, tuple(slots.values())) for (intent, _), slots in frames.items()))
 
 
 def _standard_order(act: Act) -> tuple[float, int, str, str, str]:

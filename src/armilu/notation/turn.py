@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from armilu.errors import DataError
+from armilu.notation.codec import dumps
 from armilu.notation.meaning import Meaning
 
 MAX_TURN_CHARACTERS = 20_000
@@ -34,6 +35,15 @@ class Turn:
     def id(self) -> str:
         """The value of the `id` column in this turn's rows."""
         return f"{self.dialogue_id}-{self.number}"
+
+    def row(self) -> dict[str, Any]:
+        """Return the columns that every row of a dataset has."""
+        place = {"id": self.id, "dialogue_id": self.dialogue_id, "turn": self.number}
+        return place | {"text": self.text, "context": list(self.context)}
+
+    def labels(self) -> dict[str, Any]:
+        """Return the turn's meaning as the columns `penman` and `acts`."""
+        return {"penman": dumps(self.meaning), "acts": [act._asdict() for act in self.meaning.acts(self.text)]}
 
 
 def check_turn(text: object, context: object, place: str = "") -> tuple[str, list[str]]:

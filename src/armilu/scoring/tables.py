@@ -57,6 +57,7 @@ def summary_lines(scores: Scores) -> list[str]:
     """Return the lines that go under the first table: turn accuracy, any other totals, and the signature."""
     accuracy, (low, high) = percent(scores["turn_accuracy"]), map(percent, scores["turn_accuracy_interval"])
     lines = [f"turn accuracy {accuracy}, 95% interval {low} to {high}, {scores['turns']:,} turns"]
+    lines += overlap_lines(scores)
     if scores["malformed"]:
         lines.append(f"malformed predictions, scored as wrong: {scores['malformed']:,}")
     if "inexpressible" in scores:
@@ -64,6 +65,15 @@ def summary_lines(scores: Scores) -> list[str]:
     if "calibration" in scores:
         lines.append(f"calibration error: {scores['calibration']['error']:.3f}")
     return [*lines, scores["signature"]]
+
+
+def overlap_lines(scores: Scores) -> list[str]:
+    """Return a line about the split's turns that a model trained on, or no line if there are none."""
+    if scores.get("left_out"):
+        return [f"turns left out because a model trained on them: {scores['left_out']:,}"]
+    if scores.get("trained_on"):
+        return [f"scored turns that are not held out, because a model trained on them: {scores['trained_on']:,}"]
+    return []
 
 
 def format_scores(scores: Scores) -> str:

@@ -7,6 +7,7 @@ import math
 import signal
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from typing import Any
 from armilu.data.corpus import Corpus
 from armilu.data.dataset import MANIFEST_FILE, Dataset, write_dataset
 from armilu.data.reading import read_corpus
-from armilu.data.source import find_source
+from armilu.data.source import Paths, find_sources
 from armilu.errors import DataError, ModelError
 from armilu.evaluation.predictions import SystemOutput, write_predictions
 from armilu.evaluation.report import write_report
@@ -22,18 +23,19 @@ from armilu.evaluation.systems import summarise, system_outputs
 from armilu.files import StrPath, bundled, require_vacant, staged, write_json
 from armilu.hub.push import Repository
 from armilu.notation import Meaning, Turn
+from armilu.publishing import publish
 from armilu.results import StudyResult
 from armilu.scoring import Scores
+from armilu.signals import handling_signals
 from armilu.study.preset import System, check_name
 from armilu.study.tables import leads, markdown
 from armilu.training.card import TrainingRecord
-from armilu.training.processes import handling_signals
 from armilu.training.run_folder import RunFolder, finished_processes
 
 
 def run_study(
     out: Path,
-    source: StrPath | None,
+    source: Paths | None,
     systems: Sequence[System],
     also: Mapping[str, StrPath],
     processes: int,
@@ -48,14 +50,17 @@ def run_study(
     if not names or len(set(names)) < len(names):
         raise DataError("a study needs systems, each with a name of its own")
     if not (out / "data" / MANIFEST_FILE).is_file():
-        require_vacant(out)
-    corpus = read_corpus(find_source(source))
-    if not (turns := corpus.splits.get("test")):
+        require_vacant(out, but=["data"])
+    corpus = read_corpus(*find_sources(source))
+    earlier = _earlier_dataset(corpus, out)
+    if not (turns := earlier.turns("test") if earlier else corpus.splits.get("test")):
         raise DataError(f"{corpus.name} has no test split")
     others = {name: system_outputs(system, turns) for name, system in also.items()}
     repositories = _linked_repositories(hub_prefix, trained, public) if hub_prefix else {}
 
-    dataset = _build(corpus, out)
+    if not earlier:
+        write_dataset(corpus, out / "data")
+    dataset = Dataset.from_folder(out / "data")
     for system in systems:
         _train(system, dataset, out / system.name, processes)
     outputs = {name: system_outputs(out / name, turns) for name in trained} | others
@@ -71,7 +76,7 @@ def run_study(
         if name == "metric":
             repository.push_metric()
         else:
-            repository.push_folder(out / name)
+            publish(out / name, repository)
     return StudyResult(out, tables, scores, [repository.url for repository in repositories.values()])
 
 
@@ -84,12 +89,17 @@ def _linked_repositories(prefix: str, models: Iterable[str], public: bool) -> di
     return repositories
 
 
-def _build(corpus: Corpus, out: Path) -> Dataset:
-    """Build the study's dataset unless it is there already. Raises ModelError if the one there has other turns."""
-    if not (folder := out / "data").exists():
-        write_dataset(corpus, folder)
-    dataset = Dataset.from_folder(folder)
-    if any(_content(dataset.turns(split)) != _content(corpus.splits.get(split, [])) for split in dataset.sizes):
+def _earlier_dataset(corpus: Corpus, out: Path) -> Dataset | None:
+    """Open the dataset of a study that has begun, if there is one. Raises ModelError if it has other turns.
+
+    If its splits were drawn, it keeps them, even if its release drew them in another way.
+    """
+    if not (out / "data" / MANIFEST_FILE).is_file():
+        return None
+    dataset = Dataset.from_folder(out / "data")
+    if _content({split: dataset.turns(split) for split in dataset.sizes}, corpus.drawn) != _content(
+        corpus.splits, corpus.drawn
+    ):
         raise ModelError(f"{out} holds a study of other data; choose another --out")
     return dataset
 
@@ -139,8 +149,8 @@ def _run(command: list[str]) -> None:
             child.wait()
 
 
-def _content(turns: Sequence[Turn]) -> list[tuple[str, Meaning]]:
-    return [(turn.text, turn.meaning) for turn in turns]
+def _content(splits: Mapping[str, Sequence[Turn]], drawn: bool) -> Counter[tuple[str | None, str, Meaning]]:
+    return Counter((None if drawn else split, turn.text, turn.meaning) for split in splits for turn in splits[split])
 
 
 def _option(setting: tuple[str, Any]) -> str:

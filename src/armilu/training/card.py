@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from armilu.errors import ModelError
 from armilu.files import read_json, write_json
-from armilu.hub.cards import fill
+from armilu.hub.cards import fill, known_metadata
 from armilu.models.config import ModelConfig
 from armilu.models.kinds import model_kind
 from armilu.notation.turn import MAX_TURN_CHARACTERS
@@ -32,7 +32,11 @@ class TrainingRecord:
     processes: int
     validated_on: str
     scores: Scores
-    #: Whether the weights are int8 ONNX, and whether `scores` were measured on them or before the export.
+    #: The data that `scores` are from, if it is not the training data.
+    scored_data: str = ""
+    license: str = ""
+    #: Whether the weights are int8 ONNX, and whether `scores` were measured on them. Release 0.1.0 gave an export the
+    #: scores of the weights that it was made from.
     exported: bool = False
     scored_after_export: bool = False
     armilu_version: str = __version__
@@ -51,18 +55,13 @@ def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: 
     """Write a checkpoint's `training.json`, and its card as `README.md`. `name` is the card's title."""
     write_json(folder / RECORD_FILE, asdict(record))
     kind = model_kind(config.kind)
-    result = {
-        "task": {"type": kind.hub_task, "name": "Dialogue act parsing"},
-        "dataset": {"name": record.data, "type": "armilu", "args": {"scored_on": record.validated_on}},
-        "metrics": [
-            {"type": key, "name": title, "value": round(record.scores[key], 4)} for key, title in HEADLINES.items()
-        ],
-    }
     header = {
         "library_name": "armilu",
+        "pipeline_tag": kind.hub_task,
+        **known_metadata(record.license, config.schema.locale),
         "tags": ["armilu", "dialogue", "multi-intent", "slot-filling"],
         **({"base_model": record.recipe["base"]} if record.base_on_hub else {}),
-        "model-index": [{"name": name, "results": [result]}],
+        **({"model-index": [{"name": name, "results": [_result(record, kind.hub_task)]}]} if record.scores else {}),
     }
     values = {
         "run": record,
@@ -72,3 +71,15 @@ def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: 
         "max_characters": MAX_TURN_CHARACTERS,
     }
     (folder / "README.md").write_text(fill("model_card.md", header, name=name, **values), encoding="utf-8")
+
+
+def _result(record: TrainingRecord, task: str) -> dict[str, Any]:
+    """Describe a record's scores in the form that the Hub reads from a card's header."""
+    data = record.scored_data or record.data
+    return {
+        "task": {"type": task, "name": "Dialogue act parsing"},
+        "dataset": {"name": data, "type": "armilu", "args": {"scored_on": record.validated_on}},
+        "metrics": [
+            {"type": key, "name": title, "value": round(record.scores[key], 4)} for key, title in HEADLINES.items()
+        ],
+    }

@@ -5,10 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from armilu.data.dataset import Dataset
-from armilu.files import require_vacant, staged, write_json
+from armilu.files import locked, require_vacant, staged, write_json
 from armilu.models.config import CONFIG_FILE, ONNX_FILE, TOKENIZER_FILE
 from armilu.models.kinds import model_kind, read_config
-from armilu.models.loading import load
+from armilu.models.loading import check_model, load
+from armilu.models.trained_turns import TRAINED_TURNS_FILE, find_held_out
+from armilu.notation import Turn
 from armilu.scoring import score
 from armilu.training.card import TrainingRecord, write_card
 
@@ -16,24 +18,37 @@ from armilu.training.card import TrainingRecord, write_card
 def export_model(source: Path, out: Path, dataset: Dataset | None) -> TrainingRecord:
     """Export the checkpoint in `source` to the new folder `out`, and return the record that its card shows.
 
-    If a dataset is given, the export is scored on its validation split. A model that is already exported is copied.
+    Rounding to int8 changes a model's scores, so the card has scores only if they are measured again, on the validation
+    split of `dataset`. A model that is already exported is copied.
     """
-    require_vacant(out)
     config, record = read_config(source), replace(TrainingRecord.load(source), exported=True)
-    turns = dataset.turns("validation") if dataset else []
-    with staged(out, last=CONFIG_FILE) as draft:
-        draft.mkdir()
-        if (source / ONNX_FILE).is_file():
-            shutil.copyfile(source / ONNX_FILE, draft / ONNX_FILE)
-        else:
-            model_kind(config.kind).export(source, config, draft / ONNX_FILE)
-        shutil.copyfile(source / TOKENIZER_FILE, draft / TOKENIZER_FILE)
-        write_json(draft / "config.json", {"model_type": "armilu"})  # This lets `armilu.hf` recognise the folder.
-        config.save(draft)
-        if dataset:
-            parses = load(draft).parse([turn.text for turn in turns], [turn.context for turn in turns])
-            scores = score([parse.meaning for parse in parses], [turn.meaning for turn in turns])
-            scored_on = "the validation split" + ("" if dataset.name == record.data else f" of {dataset.name}")
-            record = replace(record, scores=scores, validated_on=scored_on, scored_after_export=True)
-        write_card(draft, record, config, out.resolve().name)
+    kind, turns = model_kind(config.kind), dataset.turns("validation") if dataset else []
+    if not record.scored_after_export:
+        record = replace(record, scores={}, validated_on="")
+    with locked(out):
+        require_vacant(out)
+        with staged(out, last=CONFIG_FILE) as draft:
+            draft.mkdir()
+            if not (source / ONNX_FILE).is_file():
+                kind.export(source, config, draft / ONNX_FILE)
+            for name in (ONNX_FILE, TOKENIZER_FILE, TRAINED_TURNS_FILE):
+                if (source / name).is_file():
+                    shutil.copyfile(source / name, draft / name)
+            # The type lets `armilu.hf` recognise the folder.
+            write_json(
+                draft / "config.json", {"model_type": "armilu", "id2label": dict(enumerate(kind.output_names(config)))}
+            )
+            config.save(draft)
+            check_model(draft)
+            if dataset:
+                record = _with_scores(record, draft, dataset, turns)
+            write_card(draft, record, config, out.resolve().name)
     return record
+
+
+def _with_scores(record: TrainingRecord, export: Path, dataset: Dataset, turns: list[Turn]) -> TrainingRecord:
+    turns = find_held_out(turns, [export], dataset.is_drawn_hold_out("validation")).of(turns)
+    parses = load(export).parse([turn.text for turn in turns], [turn.context for turn in turns])
+    scores = score([parse.meaning for parse in parses], [turn.meaning for turn in turns])
+    scored_on = "the validation split"
+    return replace(record, scores=scores, scored_data=dataset.name, validated_on=scored_on, scored_after_export=True)

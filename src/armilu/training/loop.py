@@ -3,7 +3,8 @@
 import math
 import random
 import sys
-from collections.abc import Iterator
+from collections import UserList
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import torch
@@ -56,10 +57,22 @@ class TrainingLoop:
         self.dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
         #: The number of steps taken, and the sum of the losses in the current epoch.
         self.step, self.losses = 0, 0.0
+        #: Whether the last step ended an epoch that has not been validated yet.
+        self.validation_due = False
 
-    def __iter__(self) -> Iterator[EpochResult | None]:
-        """Take the remaining steps. After each, yield the epoch's result if the step ended one, and else None."""
+    @property
+    def finished(self) -> bool:
+        """Whether every step has been taken, and the last epoch has been validated."""
+        return self.step == self.total and not self.validation_due
+
+    def steps(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[EpochResult | None]:
+        """Take the remaining steps. After each, yield the epoch's result if the step ended one, and else None.
+
+        Validation can take minutes, so it is put off as soon as `should_stop` is true. The caller must then stop.
+        """
         accelerator = self.accelerator
+        if self.validation_due:
+            yield self._validate(should_stop)
         hidden = None if accelerator.is_main_process else True
         with tqdm(total=self.total, initial=self.step, unit="step", file=sys.stderr, disable=hidden) as bar:
             while self.step < self.total:
@@ -69,7 +82,8 @@ class TrainingLoop:
                 for batch in self._batches(epoch)[self.step - first : last - first]:
                     bar.set_postfix(epoch=epoch, loss=f"{self._train_step(batch):.3f}", refresh=False)
                     bar.update()
-                    yield self._validate(epoch, last - first) if self.step == last else None
+                    self.validation_due = self.step == last
+                    yield self._validate(should_stop) if self.validation_due else None
 
     def _batches(self, epoch: int) -> list[list[Example]]:
         options, accelerator = self.options, self.accelerator
@@ -85,7 +99,8 @@ class TrainingLoop:
         seed = f"{self.options.seed}-{self.step}-{accelerator.process_index}"
         torch.manual_seed(random.Random(seed).getrandbits(63))
         with fast_dropout(accelerator.device):
-            loss = self.model(batch)
+            # Distributed training walks through a real list, down to every token, in search of tensors to move.
+            loss = self.model(UserList(batch))
         accelerator.backward(loss)
         # The gradient is the same in every process, so all of them stop here or none does.
         if not accelerator.clip_grad_norm_(self.model.parameters(), 1.0).isfinite():
@@ -100,11 +115,13 @@ class TrainingLoop:
         self.schedule.step()
         return value
 
-    def _validate(self, epoch: int, steps: int) -> EpochResult:
-        config, scores = validate(self.learner, self.validation, self.accelerator, self.dtype)
+    def _validate(self, should_stop: Callable[[], bool]) -> EpochResult | None:
+        if not (result := validate(self.learner, self.validation, self.accelerator, self.dtype, should_stop)):
+            return None
+        (config, scores), (earlier_epochs, earlier_steps) = result, divmod(self.step - 1, self.epoch_steps)
         self.accelerator.log({f"validation/{key}": v for key, v in scores.items() if isinstance(v, float)}, self.step)
-        loss, self.losses = self.losses / steps, 0.0
-        return EpochResult(epoch, loss, config, scores)
+        loss, self.losses, self.validation_due = self.losses / (earlier_steps + 1), 0.0, False
+        return EpochResult(earlier_epochs + 1, loss, config, scores)
 
 
 def _optimizer(learner: Learner[Any], options: TrainingOptions) -> torch.optim.Optimizer:

@@ -3,12 +3,9 @@
 import atexit
 import gc
 import os
-import signal
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import torch
 from accelerate import Accelerator, PartialState
@@ -26,8 +23,12 @@ def start_accelerator(precision: str = "auto", log_with: Sequence[str] = (), log
     launched = os.environ.get("ACCELERATE_MIXED_PRECISION", "bf16")
     precision = {"bf16": "auto", "no": "fp32"}.get(launched, launched) if precision == "auto" else precision
     cpu = not torch.cuda.is_available()
-    if launched_processes() > 1 and not torch.distributed.is_initialized():
-        atexit.register(_leave_process_group)
+    if launched_processes() > 1:
+        if not (torch.distributed.is_available() and (cpu or torch.distributed.is_nccl_available())):
+            cause = "this build of torch has no NCCL, as on Windows, so it cannot train on several GPUs"
+            raise ModelError(f"{cause}; train in one process, or under Linux or WSL")
+        if not torch.distributed.is_initialized():
+            atexit.register(_leave_process_group)
     dtype = choose_dtype(PartialState(cpu=cpu).device, precision)
     try:
         accelerator = Accelerator(
@@ -99,29 +100,3 @@ def in_any_process(accelerator: Accelerator, *conditions: bool) -> list[bool]:
     if accelerator.num_processes == 1:
         return list(conditions)
     return accelerator.reduce(torch.tensor(conditions, dtype=torch.float32, device=accelerator.device)).bool().tolist()
-
-
-@contextmanager
-def deferred_stop() -> Iterator[threading.Event]:
-    """Give an event that Ctrl-C or SIGTERM sets, instead of ending the process. A second Ctrl-C ends it at once."""
-    stop_requested = threading.Event()
-
-    def request_stop(number: int, _: object) -> None:
-        if stop_requested.is_set() and number == signal.SIGINT:
-            raise KeyboardInterrupt
-        stop_requested.set()
-
-    with handling_signals([signal.SIGINT, signal.SIGTERM], request_stop):
-        yield stop_requested
-
-
-@contextmanager
-def handling_signals(numbers: Sequence[int], handler: Callable[[int, Any], None]) -> Iterator[None]:
-    """Handle some signals inside the block, and then restore their handlers. Only the main thread can do so."""
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    before = {number: signal.signal(number, handler) for number in numbers if on_main_thread}
-    try:
-        yield
-    finally:
-        for number, previous in before.items():
-            signal.signal(number, previous)

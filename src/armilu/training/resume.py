@@ -1,6 +1,7 @@
 """Save a training loop's state in one safetensors file, and resume from it as if the run had never stopped."""
 
 import json
+import zlib
 from pathlib import Path
 
 import torch
@@ -18,15 +19,19 @@ def save_state(path: Path, loop: TrainingLoop, best: Scores | None) -> None:
     optimizer = loop.optimizer.state_dict()
     tensors = {f"{n}.{key}": value for n, moments in optimizer["state"].items() for key, value in moments.items()}
     tensors |= {f"{n}.weight": weight.detach() for n, weight in enumerate(_trained(loop))}
-    metadata = {
-        "step": loop.step,
-        "losses": loop.losses,
-        "best": best,
-        "groups": optimizer["param_groups"],
-        "schedule": loop.schedule.state_dict(),
-    }
+    tensors = {name: tensor.cpu() for name, tensor in tensors.items()}
+    facts = json.dumps(
+        {
+            "step": loop.step,
+            "losses": loop.losses,
+            "validation_due": loop.validation_due,
+            "best": best,
+            "groups": optimizer["param_groups"],
+            "schedule": loop.schedule.state_dict(),
+        }
+    )
     with staged(path) as draft:
-        save_file(tensors, draft, {"facts": json.dumps(metadata)})
+        save_file(tensors, draft, {"facts": facts, "checksum": _checksum(tensors, facts)})
 
 
 @torch.no_grad()
@@ -35,20 +40,33 @@ def load_state(path: Path, loop: TrainingLoop) -> Scores | None:
     moments: dict[int, dict[str, torch.Tensor]] = {}
     try:
         with safe_open(path, "pt") as file:
-            metadata = json.loads(file.metadata()["facts"])
-            for number, _, key in (name.partition(".") for name in file.keys()):  # noqa: SIM118
-                moments.setdefault(int(number), {})[key] = file.get_tensor(f"{number}.{key}").clone()
+            metadata = file.metadata()
+            tensors = {name: file.get_tensor(name).clone() for name in file.keys()}  # noqa: SIM118
+        facts = json.loads(metadata["facts"])
+        # A file from release 0.1.0 has no checksum, and was never saved with a validation due.
+        if metadata.get("checksum") not in (None, _checksum(tensors, metadata["facts"])):
+            raise ValueError("its checksum is wrong")
+        for name, tensor in tensors.items():
+            number, _, key = name.partition(".")
+            moments.setdefault(int(number), {})[key] = tensor
         for n, weight in enumerate(_trained(loop)):
             weight.copy_(moments[n].pop("weight"))
-        loop.optimizer.load_state_dict({"state": moments, "param_groups": metadata["groups"]})
-    except (SafetensorError, KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise ModelError(
-            f"{path}: the run cannot be resumed from it ({reason(error)}); remove it to start again"
-        ) from None
-    loop.schedule.load_state_dict(metadata["schedule"])
-    loop.step, loop.losses = metadata["step"], metadata["losses"]
-    return metadata["best"]
+        loop.optimizer.load_state_dict({"state": moments, "param_groups": facts["groups"]})
+        loop.schedule.load_state_dict(facts["schedule"])
+        loop.step, loop.losses, loop.validation_due = facts["step"], facts["losses"], facts.get("validation_due", False)
+        return facts["best"]
+    except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
+        cause = f"the run cannot be resumed from it, because it is damaged ({reason(error)})"
+        raise ModelError(f"{path}: {cause}; remove it to start again") from None
 
 
 def _trained(loop: TrainingLoop) -> list[torch.Tensor]:
     return [weight for group in loop.optimizer.param_groups for weight in group["params"]]
+
+
+def _checksum(tensors: dict[str, torch.Tensor], facts: str) -> str:
+    """Return a checksum of the whole state. The safetensors format notices only a file that is cut short."""
+    total = zlib.crc32(facts.encode())
+    for name in sorted(tensors):
+        total = zlib.crc32(tensors[name].flatten().view(torch.uint8).numpy().data, total)
+    return str(total)

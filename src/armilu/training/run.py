@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,20 @@ import torch
 from accelerate import Accelerator
 from tqdm import tqdm
 
-from armilu.errors import ModelError
-from armilu.files import staged
+from armilu.errors import ArmiluError, ModelError
+from armilu.files import locked, staged
 from armilu.models.config import CONFIG_FILE
 from armilu.models.kinds import model_kind
 from armilu.models.learner import Learner
+from armilu.models.loading import check_model
+from armilu.models.trained_turns import save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
+from armilu.signals import deferred_stop
 from armilu.training.card import TrainingRecord, write_card
 from armilu.training.loop import EpochResult, TrainingLoop
-from armilu.training.processes import accelerator_session, deferred_stop, in_any_process, on_main_process
+from armilu.training.privacy import without_quoted_constants
+from armilu.training.processes import accelerator_session, in_any_process, on_main_process
 from armilu.training.recipe import Recipe
 from armilu.training.resume import load_state, save_state
 from armilu.training.run_folder import LOGS_FOLDER, RunFolder, public_settings
@@ -30,15 +35,13 @@ from armilu.training.validation import should_replace, training_and_validation
 _SECONDS_BETWEEN_SAVES = 300
 
 
-def train_model(
-    folder: RunFolder, recipe_name: str, precision: str, log_with: Sequence[str], save_every: int
-) -> TrainingRecord:
+def train_model(folder: RunFolder, recipe_name: str, log_with: Sequence[str], save_every: int) -> TrainingRecord:
     """Train the run of a folder to its end, resuming it if it was stopped, and return its best checkpoint's record.
 
     The caller's random state is preserved.
     """
     with (
-        accelerator_session(precision, log_with, folder.path / LOGS_FOLDER) as accelerator,
+        accelerator_session(folder.precision_to_use(), log_with, folder.path / LOGS_FOLDER) as accelerator,
         torch.random.fork_rng(devices=[accelerator.device] if accelerator.device.type == "cuda" else []),
     ):
         try:
@@ -61,6 +64,9 @@ class Run:
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
         training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
+        if not folder.keeps_quoted_constants:
+            copies = model_kind(folder.recipe.kind).config_class.copies_words
+            training = without_quoted_constants(training, folder.recipe.model.context_turns if copies else 0)
         learner = make_learner(folder.recipe, training)
         sizes = len(learner.examples), len(validation.turns)
         self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
@@ -74,29 +80,40 @@ class Run:
     def train(self, save_every: int = 0) -> None:
         """Train from the last save to the end. The state is saved every `save_every` steps, or else every 5 minutes."""
         folder, accelerator = self.folder, self.accelerator
+        precision = "bf16" if self.loop.dtype == torch.bfloat16 else "fp32"
         with ExitStack() as stack:
-            on_main_process(accelerator, lambda: stack.enter_context(folder.locked()))
+            on_main_process(accelerator, lambda: stack.enter_context(locked(folder.path, "training")))
             # Another process may have finished this run while the model was loading.
             if on_main_process(accelerator, folder.finished):
                 return
-            on_main_process(accelerator, folder.begin)
+            on_main_process(accelerator, partial(folder.begin, precision))
             if folder.state_file.exists():
                 self.best = load_state(folder.state_file, self.loop)
                 self._log(f"Resuming from step {self.loop.step:,} of {self.loop.total:,}.")
+                if self.best and not on_main_process(accelerator, self._checkpoint_works):
+                    self._log("The checkpoint of an earlier epoch is damaged, so the next epoch will replace it.")
+                    self.best = None
             accelerator.init_trackers("armilu", public_settings(folder.recipe))
             self._take_steps(save_every)
-            on_main_process(accelerator, folder.finish)
+            on_main_process(accelerator, partial(folder.finish, precision))
+
+    def _checkpoint_works(self) -> bool:
+        try:
+            check_model(self.folder.path)
+        except ArmiluError:
+            return False
+        return True
 
     def _take_steps(self, save_every: int) -> None:
         loop, accelerator = self.loop, self.accelerator
         started = saved = time.monotonic()
         with deferred_stop() as stop_requested:
-            for epoch in loop:
+            for epoch in loop.steps(stop_requested.is_set):
                 if epoch:
                     self._end_epoch(epoch, time.monotonic() - started)
                 due = loop.step % save_every == 0 if save_every else time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
                 stop, due = in_any_process(accelerator, stop_requested.is_set(), due)
-                if (stop or due) and loop.step < loop.total:
+                if (stop or due) and not loop.finished:
                     on_main_process(accelerator, partial(save_state, self.folder.state_file, loop, self.best))
                     saved = time.monotonic()
                     if stop:
@@ -125,10 +142,13 @@ class Run:
             processes=folder.processes,
             validated_on=self.loop.validation.name,
             scores=epoch.scores,
+            license=folder.dataset.license,
         )
+        config = replace(epoch.config, schema=folder.dataset.schema)
         with staged(folder.path, last=CONFIG_FILE) as draft:
-            learner.save(draft, epoch.config)
-            write_card(draft, record, epoch.config, folder.path.resolve().name)
+            learner.save(draft, config)
+            save_trained_turns(draft, learner.turns)
+            write_card(draft, record, config, folder.path.resolve().name)
 
     def _log(self, line: str) -> None:
         if self.accelerator.is_main_process:

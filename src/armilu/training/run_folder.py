@@ -3,27 +3,23 @@
 import hashlib
 import os
 import random
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from armilu.data.dataset import Dataset
 from armilu.data.splits import draw_splits
-from armilu.errors import DataError
-from armilu.files import check_version, clear_scratch, read_json, require_vacant, staged, write_json
+from armilu.errors import ArmiluError, DataError, ModelError
+from armilu.files import check_version, read_json, require_vacant, staged, write_json
 from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
+from armilu.models.loading import check_model
 from armilu.training.recipe import Recipe, applicable_settings
 
 FORMAT_VERSION = 2
 LOGS_FOLDER = "logs"
 
-_LOCK_FILE = ".armilu-lock"
 _RUN_FILE = "run.json"
 _STATE_FILE = "resume.safetensors"
 #: With fewer dialogues than this, validating on a tenth of them is not worth the loss of training data.
@@ -32,6 +28,7 @@ _MIN_DIALOGUES_TO_HOLD_OUT = 200
 _ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
 #: What a message says if one of the two digests has changed.
 _DIGESTS = {"data": "its training or validation turns differ", "base_files": "its base model's weights differ"}
+_KEYS = ("finished", "recipe", *_DIGESTS, "processes", "precision", "held_out_dialogues", "keeps_quoted_constants")
 
 
 def launched_processes() -> int:
@@ -53,12 +50,14 @@ def finished_processes(folder: Path, dataset: Dataset) -> int | None:
 
 @dataclass(frozen=True)
 class RunFolder:
-    """The folder at `path`, as the output of a run with this recipe, this dataset and this number of processes."""
+    """The folder at `path`, as the output of a run with this recipe, dataset, number of processes and precision."""
 
     path: Path
     recipe: Recipe
     dataset: Dataset
     processes: int
+    #: With `auto`, a run that is resumed keeps the precision that it began in.
+    precision: str = "auto"
 
     @property
     def state_file(self) -> Path:
@@ -79,6 +78,12 @@ class RunFolder:
         splits = draw_splits(turns, ["validation"], self.recipe.training.seed)
         return sorted({turn.dialogue_id for turn, split in zip(turns, splits, strict=True) if split != "train"})
 
+    @cached_property
+    def keeps_quoted_constants(self) -> bool:
+        """Whether the run began in a release that made a label of every constant. Its saved weights need them all."""
+        stored = read_run(self.path, self.dataset) if self.state_file.exists() else None
+        return bool(stored and stored["keeps_quoted_constants"])
+
     def finished(self) -> bool:
         """Tell whether this run has been finished here. Raises DataError if the folder holds anything else."""
         stored = read_run(self.path, self.dataset)
@@ -90,28 +95,26 @@ class RunFolder:
         require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE])  # A run that saved nothing may be replaced.
         return False
 
-    def begin(self) -> None:
-        """Mark the folder as this run's, and remove any scratch files that a killed process left."""
-        self._write(finished=False)
-        clear_scratch(self.path)
-
-    def finish(self) -> None:
-        """Mark the run as finished, and remove the state that was kept for resuming it."""
-        self._write(finished=True)
-        self.state_file.unlink(missing_ok=True)
-
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Keep other runs out of the folder. The lock is released when the process ends, however that happens."""
-        self.path.mkdir(parents=True, exist_ok=True)
+    def check_finished_model(self) -> None:
+        """Raise ModelError if the model that a finished run left cannot be used."""
         try:
-            lock = FileLock(self.path / _LOCK_FILE).acquire(blocking=False)
-        except Timeout:
-            raise DataError(f"{self.path}: another process is training there") from None
-        with lock:
-            yield
-            with suppress(OSError):  # Windows removes the file itself, once it is closed.
-                (self.path / _LOCK_FILE).unlink()
+            check_model(self.path)
+        except ArmiluError as error:
+            raise ModelError(f"{error}; its run had finished, so remove the folder or choose another --out") from None
+
+    def precision_to_use(self) -> str:
+        """Return the precision that was asked for or, for `auto`, the one that a stopped run began in."""
+        stored = read_run(self.path, self.dataset) if self.precision == "auto" and self.state_file.exists() else None
+        return (stored and stored["precision"]) or self.precision
+
+    def begin(self, precision: str) -> None:
+        """Mark the folder as that of this run, which computes in `precision`."""
+        self._write(precision, finished=False)
+
+    def finish(self, precision: str) -> None:
+        """Mark the run as finished, and remove the state that was kept for resuming it."""
+        self._write(precision, finished=True)
+        self.state_file.unlink(missing_ok=True)
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
@@ -125,16 +128,19 @@ class RunFolder:
 
     def _differences(self, stored: dict[str, Any]) -> list[str]:
         before, now = (run["recipe"] | {"processes": run["processes"]} for run in (stored, self._identity))
+        if stored["precision"] and self.precision != "auto":
+            before, now = before | {"precision": stored["precision"]}, now | {"precision": self.precision}
         changed = ["kind"] if before.get("kind") != now["kind"] else [key for key in now if before.get(key) != now[key]]
         return [
             *(f"{key} was {before.get(key)!r}, not {now[key]!r}" for key in changed),
             *(message for key, message in _DIGESTS.items() if stored[key] != self._identity[key]),
         ]
 
-    def _write(self, finished: bool) -> None:
-        header = {"format_version": FORMAT_VERSION, "finished": finished}
+    def _write(self, precision: str, finished: bool) -> None:
+        header = {"format_version": FORMAT_VERSION, "finished": finished, "precision": precision}
+        choices = {"held_out_dialogues": self.held_out_dialogues, "keeps_quoted_constants": self.keeps_quoted_constants}
         with staged(self.path / _RUN_FILE) as draft:
-            write_json(draft, header | self._identity | {"held_out_dialogues": self.held_out_dialogues})
+            write_json(draft, header | self._identity | choices)
 
 
 def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
@@ -144,7 +150,7 @@ def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
     check_version(stored := read_json(path), FORMAT_VERSION, path)
     try:
         stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
-        run = {key: stored[key] for key in ("finished", "recipe", *_DIGESTS, "processes", "held_out_dialogues")}
+        run = {key: stored[key] for key in _KEYS}
         return run | {"recipe": dict(run["recipe"]), "held_out_dialogues": list(run["held_out_dialogues"])}
     except (KeyError, TypeError, ValueError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else "it is damaged"
@@ -155,7 +161,7 @@ def _from_version_1(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
     """Migrate a version 1 file, which listed the settings of every kind of model at its top level.
 
     Its checksum was that of the Parquet files, not of their rows. It did not store its held-out dialogues, so they are
-    drawn again here in the way that its release drew them.
+    drawn again here in the way that its release drew them. Nor did it store its precision, so it resumes in any.
     """
     files = (dataset.path / f"armilu-{split}.parquet" for split in ("train", "validation"))
     same_data = stored["data"] == sha256(b"".join(map(Path.read_bytes, filter(Path.is_file, files))))[:16]
@@ -164,7 +170,8 @@ def _from_version_1(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:
         dialogues = sorted({turn.dialogue_id for turn in dataset.turns("train")})
         held_out = sorted(random.Random(stored["seed"]).sample(dialogues, len(dialogues) // 10))
     recipe, data = applicable_settings(_ADDED_DURING_VERSION_1 | stored), dataset.digest if same_data else None
-    return stored | {"recipe": recipe, "data": data, "held_out_dialogues": held_out}
+    added = {"precision": None, "held_out_dialogues": held_out, "keeps_quoted_constants": True}
+    return stored | {"recipe": recipe, "data": data} | added
 
 
 def _needs_hold_out(dataset: Dataset) -> bool:

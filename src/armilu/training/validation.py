@@ -1,8 +1,9 @@
 """Choose the turns to validate on, score a model on them, and decide which checkpoint is the best."""
 
 import random
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
+from itertools import batched, takewhile
 from typing import Any, NamedTuple
 
 import torch
@@ -21,6 +22,8 @@ from armilu.training.recipe import Recipe
 
 #: With fewer validation turns than this, a lead of a turn or two is luck, and confidence cannot be calibrated.
 _MIN_RELIABLE_TURNS = 50
+#: How many turns are parsed between two looks at whether the run must stop. On a CPU, that takes a few seconds.
+_TURNS_AT_ONCE = 256
 
 
 class ValidationSet(NamedTuple):
@@ -55,21 +58,27 @@ def training_and_validation(
 
 
 def validate(
-    learner: Learner[Any], validation: ValidationSet, accelerator: Accelerator, dtype: torch.dtype
-) -> tuple[ModelConfig, Scores]:
+    learner: Learner[Any],
+    validation: ValidationSet,
+    accelerator: Accelerator,
+    dtype: torch.dtype,
+    should_stop: Callable[[], bool],
+) -> tuple[ModelConfig, Scores] | None:
     """Return the config that does best with the current weights, calibrated if possible, and its scores.
 
-    The turns are divided among the processes, so that each turn is parsed by exactly one of them.
+    The turns are divided among the processes, so that each turn is parsed by exactly one of them. If `should_stop`
+    becomes true in any of them before it is done, all return None.
     """
     turns, rank, size = validation.turns, accelerator.process_index, accelerator.num_processes
     share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
     learner.eval().commit()
     results, references = [], [turn.meaning for turn in turns]
     for parser in learner.candidate_parsers(dtype):
-        parses = parser.parse([turn.text for turn in share], [turn.context for turn in share])
-        meanings, confidences = zip(
-            *gather_object([(parse.meaning, parse.confidence) for parse in parses]), strict=True
-        )
+        chunks = takewhile(lambda _: not should_stop(), batched(share, _TURNS_AT_ONCE, strict=False))
+        parses = [p for chunk in chunks for p in parser.parse([t.text for t in chunk], [t.context for t in chunk])]
+        if len(outputs := gather_object([(parse.meaning, parse.confidence) for parse in parses])) < len(turns):
+            return None
+        meanings, confidences = zip(*outputs, strict=True)
         results.append((score(meanings, references), parser.config, meanings, confidences))
     learner.train()
     scores, config, meanings, confidences = max(results, key=lambda result: _ranking_key(result[0]))

@@ -1,1 +1,1 @@
-"""What is known about slot values beyond their words, such as their canonical forms."""
+"""What is known about slot values beyond their words: the schema that a user declares, and canonical forms."""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from armilu.notation import Meaning, Slot, Turn, Words
 from armilu.notation.frame import fold
+from armilu.values.schema import Schema
 
 #: `table[slot][fold(words)]` is the canonical value of those words in that slot.
 type CanonicalTable = dict[str, dict[str, str]]
@@ -17,26 +18,35 @@ _AGREEMENT = 0.75
 def learn_canonical_values(turns: Iterable[Turn]) -> CanonicalTable:
     """Build the table of canonical values from labelled turns.
 
-    Words get an entry only if their value follows from the words alone. So the examples must mostly agree, a value that
-    differs from its words must be seen twice, and it must not always have been said earlier in the dialogue. `same day`
-    gets no entry, because its value changes from one dialogue to the next.
+    Words get an entry only if their value follows from the words alone. So the examples must mostly agree, and the
+    value must not always have been said earlier in the dialogue. `same day` gets no entry, because its value changes
+    from one dialogue to the next.
+
+    The table is published with its model, so it must not quote what one person said. Words get an entry only if two
+    dialogues have them. An entry that only restores their case needs two different texts, and no number or address.
     """
     seen: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     independent = set()
-    for turn in turns:
+    texts: dict[tuple[str, str], set[str]] = defaultdict(set)
+    dialogues: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for number, turn in enumerate(turns):
         for act in turn.meaning.acts(turn.text):
             if act.start is None or act.slot is None or act.value is None or act.canonical is None:
                 continue
             key, value = (act.slot, fold(act.value)), fold(act.canonical)
             seen[key][act.canonical] += 1
+            texts[key].add(fold(turn.text))
+            dialogues[key].add(turn.dialogue_id or str(number))
             if value in key[1] or not any(value in fold(said) for said in turn.context):
                 independent.add((key, value))
     table: CanonicalTable = {}
     for (slot, words), values in sorted(seen.items()):
         best = values.most_common(1)[0][0]
         agreeing = sum(count for value, count in values.items() if fold(value) == fold(best))
-        sure = agreeing >= max(_AGREEMENT * values.total(), 1 if fold(best) == words else 2)
-        if sure and ((slot, words), fold(best)) in independent and _keeps_numbers(words, best):
+        sure = agreeing >= max(_AGREEMENT * values.total(), 2)
+        is_name = len(texts[slot, words]) > 1 and not re.search(r"[\d@/]", words)
+        publishable = len(dialogues[slot, words]) > 1 and (fold(best) != words or is_name)
+        if sure and publishable and ((slot, words), fold(best)) in independent and _keeps_numbers(words, best):
             table.setdefault(slot, {})[words] = best
     return table
 
@@ -50,13 +60,17 @@ def _keeps_numbers(words: str, value: str) -> bool:
     return not before or before == after
 
 
-def with_canonical(meaning: Meaning, table: CanonicalTable) -> Meaning:
-    """Return the meaning with each slot's canonical value looked up. For a `:ref`, the referent is looked up."""
+def with_canonical(meaning: Meaning, table: CanonicalTable, schema: Schema) -> Meaning:
+    """Return the meaning with each slot's canonical value looked up. For a `:ref`, the referent is looked up.
+
+    A declared synonym comes first, then the learnt table, and then the spelling of a listed value.
+    """
 
     def look_up(_: str, slot: Slot) -> Slot:
         if not isinstance(slot.value, Words):
             return slot
-        said = slot.value if slot.value.ref is None else slot.value.ref
-        return Slot(slot.name, slot.value, table.get(slot.name, {}).get(fold(str(said))))
+        name, said = slot.name, str(slot.value if slot.value.ref is None else slot.value.ref)
+        canonical = schema.synonym(name, said) or table.get(name, {}).get(fold(said)) or schema.listed(name, said)
+        return Slot(name, slot.value, canonical)
 
     return meaning.map_slots(look_up)

@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from armilu.data.archives import File, archive_members
 from armilu.data.corpus import Corpus, DataWarning, ReaderOutput, Record, Warnings
 from armilu.data.formats.multiwoz_release import is_official, split_lists
-from armilu.data.text_files import archive_members, at_place, read_source_text
+from armilu.data.text_files import at_place, read_head, read_source_text
 from armilu.errors import DataError, reason
 from armilu.notation import Act, Meaning, Slot, Turn, Words
 from armilu.notation.frame import fold
+from armilu.values.schema import Schema
 
 CREDIT = (
     "The source has MultiWOZ's layout but is not the 2.3 release. If its dialogues are from MultiWOZ, they were "
@@ -24,29 +26,39 @@ _OFFICIAL_CREDIT = (
 )
 _PAPER_SIZES = {"train": 56_775, "test": 7_372}
 _MEMBER = "data.json"
-#: In the official validation list but not in the pinned one, because it has no acts.
-_UNLABELLED = "PMUL4707"
+#: The official validation list has this dialogue. The pinned one lacks it, because it has no acts in MultiWOZ 2.1.
+_UNLISTED = "PMUL4707"
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file is an archive with `data.json`, or an object that maps names to dialogues with a `log`."""
     if path.suffix.lower() == ".zip":
-        return bool(archive_members(path, _MEMBER))
+        return any(recognises(member, read_head(member)) for member in archive_members(path, _MEMBER))
     return bool(re.match(r'\{\s*"[^"]*"\s*:\s*\{', head) and re.search(r'"log"\s*:', head))
 
 
-def official_corpus(path: Path) -> Corpus | None:
+def official_corpus(path: File) -> Corpus | None:
     """Return an empty corpus with the name, credit and sizes of MultiWOZ 2.3, or None if this is not its archive."""
-    return Corpus("MultiWOZ 2.3", _OFFICIAL_CREDIT, path, published_sizes=_PAPER_SIZES) if is_official(path) else None
+    if not (isinstance(path, Path) and is_official(path)):
+        return None
+    return Corpus("MultiWOZ 2.3", _OFFICIAL_CREDIT, [path.resolve()], schema=Schema("en"), published_sizes=_PAPER_SIZES)
 
 
-def read(path: Path) -> ReaderOutput:
+def companions(path: File) -> list[File]:
+    """List the files that name the dialogues of each split."""
+    return list(split_lists(path).values())
+
+
+def read(path: File) -> ReaderOutput:
     """Yield every user turn. If there are split lists, a dialogue that neither of them names is in train."""
     dialogues, lists = _dialogues(path), split_lists(path)
     split_of = {name: split for split, listing in lists.items() for name in _listed(listing, dialogues)}
+    has_acts = _has_acts(dialogues.get(_UNLISTED))
+    if has_acts and "validation" in lists:
+        split_of.setdefault(_UNLISTED, "validation")
     for name, dialogue in dialogues.items():
-        if name == _UNLABELLED and name not in split_of:
+        if name == _UNLISTED and name not in split_of and not has_acts:
             yield DataWarning("unlabelled dialogue, left out", name, None, "")
         else:
             with at_place(f"{path}, dialogue {name!r:.60}"):
@@ -54,7 +66,14 @@ def read(path: Path) -> ReaderOutput:
     yield from (DataWarning("listed dialogue is missing", name, None, split) for name, split in split_of.items())
 
 
-def _listed(path: Path, dialogues: dict[str, Any]) -> list[str]:
+def _has_acts(dialogue: Any) -> bool:
+    match dialogue:
+        case {"log": list(log)}:
+            return any(isinstance(turn, dict) and turn.get("dialog_act") for turn in log[::2])
+    return False
+
+
+def _listed(path: File, dialogues: dict[str, Any]) -> list[str]:
     names = [name.removesuffix(".json") for name in read_source_text(path).split()]
     if names and dialogues.keys().isdisjoint(names):
         raise DataError(f"{path}: it names no dialogue of the source; write one name a line, or move the file away")
@@ -77,7 +96,7 @@ def _turns(name: str, dialogue: Any, split: str | None) -> ReaderOutput:
         yield Record(Turn(texts[number], meaning, texts[:number], name, number, annotation), warnings, split)
 
 
-def _dialogues(path: Path) -> dict[str, Any]:
+def _dialogues(path: File) -> dict[str, Any]:
     try:
         dialogues = json.loads(read_source_text(path, _MEMBER))
     except (json.JSONDecodeError, RecursionError) as error:

@@ -2,8 +2,8 @@
 
 import re
 from itertools import zip_longest
-from pathlib import Path
 
+from armilu.data.archives import File, folder_of
 from armilu.data.corpus import ReaderOutput, Record, Warnings
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
 from armilu.data.text_files import at_place, stripped_lines
@@ -20,14 +20,19 @@ NAMES = ("seq.in", "seq.out", "label")
 TAG = re.compile(r"O|([BI])-(\S+)")
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file is `seq.in`, which stands for all three files."""
     return path.name == NAMES[0]
 
 
-def read(path: Path) -> ReaderOutput:
+def companions(path: File) -> list[File]:
+    """List the files of tags and of intents."""
+    return [folder_of(path) / name for name in NAMES[1:]]
+
+
+def read(path: File) -> ReaderOutput:
     """Yield a turn for each line of the three files."""
-    for row in zip_longest(*(stripped_lines(path.with_name(name)) for name in NAMES), fillvalue=("", "")):
+    for row in zip_longest(*(stripped_lines(folder_of(path) / name) for name in NAMES), fillvalue=("", "")):
         (_, text), (tags_place, tags), (label_place, label) = row
         if not (places := [place for place, line in row if line]):
             continue

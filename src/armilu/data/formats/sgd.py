@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
+from armilu.data.archives import File
 from armilu.data.corpus import ReaderOutput, Record, Warnings
 from armilu.data.json_records import json_objects
 from armilu.data.spans import with_span
@@ -18,12 +18,12 @@ CREDIT = (
 )
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file's dialogues have `turns` with `frames`."""
     return bool(re.search(r'"turns"\s*:', head) and re.search(r'"frames"\s*:', head))
 
 
-def read(path: Path) -> ReaderOutput:
+def read(path: File) -> ReaderOutput:
     """Yield every user turn. An intent is named after its service and its act, as in `Hotels_2-INFORM`."""
     for place, dialogue in json_objects(path):
         yield from user_turns(place, dialogue, _acts)

@@ -1,19 +1,22 @@
-"""Read a user's own rows, from CSV or JSON Lines: `text`, perhaps `context`, and `penman` or `acts`."""
+"""Read a user's own rows, from CSV, JSON or a workbook: `text`, perhaps `context`, and a column of labels."""
 
 import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
-from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings
-from armilu.data.json_records import json_objects
-from armilu.data.sheets import column_name, sheet_rows
-from armilu.data.spans import locate_or_keep_as_constant
+from armilu.data.archives import File
+from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, left_out
+from armilu.data.entities import entity_acts, entity_record
+from armilu.data.json_records import JsonObject, json_objects
+from armilu.data.sheets import column_name, has_header, sheet_rows
+from armilu.data.slot_assignment import unassigned_meaning
 from armilu.data.splits import named_split
 from armilu.data.text_files import at_place, read_source_text, split_lines
-from armilu.data.typed_acts import locate_acts, parse_act_list
+from armilu.data.typed_acts import NO_INTENT, parse_act_list, typed_meaning
+from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError, GraphError
 from armilu.notation import Act, Meaning, Turn, loads
 from armilu.notation.frame import fold
@@ -22,57 +25,135 @@ from armilu.notation.locate import restore_offsets
 CREDIT = ""
 
 JSON_SUFFIXES, SHEET_SUFFIXES = (".jsonl", ".ndjson", ".json"), (".csv", ".tsv")
-_LABELS = ("acts", "intent", "penman")
-_COLUMNS = {"text", "context", *_LABELS, "dialogue_id", "split"}
+SUFFIXES = (*JSON_SUFFIXES, *SHEET_SUFFIXES, *WORKBOOK_SUFFIXES)
+#: The columns in which people type acts or graphs, and those in which a classification corpus names an intent.
+_TYPED, _CLASSES = ("acts", "intent", "penman"), ("label", "category")
 #: Columns that ARMILU's own outputs have, and that need no warning.
 _IGNORED_COLUMNS = {"id", "turn", "confidence"}
 #: pandas writes NaN for an empty cell.
-_EMPTY = (None, "", json.loads("NaN"))
-_JSON_LIST = re.compile(r"""\[\s*["'{\]]""")
+EMPTY = (None, "", json.loads("NaN"))
+_JSON_LIST = re.compile(r"""\[\s*["'{\[\]]""")
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file is a table, by its suffix or by a column or key called `text`."""
-    suffix = path.suffix.lower()
-    if suffix == ".json":
-        return bool(re.search(r'"text"\s*:', head, re.IGNORECASE))
-    return suffix in JSON_SUFFIXES + SHEET_SUFFIXES or (
-        suffix == ".txt" and bool(re.match(r'"?text"?[,;\t]', head, re.IGNORECASE))
-    )
+    if (suffix := path.suffix.lower()) == ".json":
+        return bool(re.search(r'"text"\s*:', head, re.IGNORECASE)) and "_usersays_" not in path.name
+    return suffix in SUFFIXES or (suffix == ".txt" and has_text_column(head))
 
 
-def read(path: Path) -> ReaderOutput:
-    """Yield a turn for each row, and a warning for each column that is not used."""
+def has_text_column(head: str) -> bool:
+    """Tell from the start of a file whether its header, or its first JSON object, has `text` among other names."""
+    if (first := head.lstrip("[ \n")).startswith("{"):
+        with suppress(ValueError, RecursionError):
+            return "text" in map(column_name, json.JSONDecoder().raw_decode(first)[0])
+        return False
+    lines = list(split_lines(head[:10_000], ""))[:10]
+    return bool(lines) and bool(re.search(r"[,;\t|]", lines[0].text)) and has_header(lines, "text")
+
+
+def read(path: File) -> ReaderOutput:
+    """Yield a turn for each row, and a warning for each column or sheet that is not used."""
+    items = list(_rows(path))
+    yield from (item for item in items if isinstance(item, DataWarning))
+    rows = [
+        (item[0], {column_name(k): v for k, v in item[1].items()})
+        for item in items
+        if not isinstance(item, DataWarning)
+    ]
+    columns = {key for _, row in rows for key in row}
+    # A `category` beside `intent` is something else, so a file takes its labels from only one kind of column.
+    labels = _TYPED if columns & set(_TYPED) else tuple(key for key in _CLASSES if key in columns)[:1] or _TYPED
     numbers: Counter[str] = Counter()
     splits: dict[str, str] = {}
     unread: dict[str, None] = {}
-    for place, record in json_objects(path) if path.suffix.lower() in JSON_SUFFIXES else _sheet(path):
+    for place, cells in rows:
         with at_place(place):
-            row = {column_name(key): value for key, value in record.items() if value not in _EMPTY}
-            unread |= dict.fromkeys(key for key in row if key not in _COLUMNS | _IGNORED_COLUMNS)
-            name, text, warnings = str(row.get("dialogue_id", "")), row["text"], Warnings()
-            if not isinstance(text, str) or not text.strip():
-                raise DataError(f"`text` must be some text, not {text!r:.60}")
-            number = numbers[name] if name else 0
+            row = {key: value for key, value in cells.items() if value not in EMPTY}
+            name = str(row.get("dialogue_id", ""))
+            yield (record := _record(row, labels, name, numbers[name] if name else 0, place))
             numbers[name] += 1
-            annotation = {key: value for key, value in row.items() if key not in ("text", "context")}
-            turn = Turn(text, _meaning(row, warnings), parse_context(row.get("context", [])), name, number, annotation)
-            split = named_split(row["split"]) if "split" in row else None
-            if name and split and splits.setdefault(name, split) != split:
-                raise DataError(f"dialogue {name!r:.60} is in {splits[name]} on an earlier row, and in {split} here")
-            yield Record(turn, warnings, split)
-    yield from (
-        DataWarning(f"column {key!r:.60} is no part of the meaning, kept in `raw` only", "", None, key)
-        for key in unread
-    )
+            if name and record.split and splits.setdefault(name, record.split) != record.split:
+                raise DataError(
+                    f"dialogue {name!r:.60} is in {splits[name]} on an earlier row, and in {record.split} here"
+                )
+            unread |= dict.fromkeys(key for key in row if key not in record.turn.annotation)
+    known = {"text", "context", *_IGNORED_COLUMNS}
+    yield from (left_out(f"column {key!r:.60} is no part of the meaning", key) for key in unread if key not in known)
 
 
-def _sheet(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
-    lines = split_lines(read_source_text(path), path)
-    for line, cells in sheet_rows(lines, path, "text", _LABELS):
-        if line.fault:
-            raise DataError(f"{line.place}: {line.fault}")
-        yield line.place, cells
+def _rows(path: File) -> Iterator[tuple[str, JsonObject] | DataWarning]:
+    if (suffix := path.suffix.lower()) in JSON_SUFFIXES:
+        yield from json_objects(path)
+    elif suffix in WORKBOOK_SUFFIXES:
+        for title, rows in read_workbook(path, "text", _TYPED + _CLASSES):
+            named = {}
+            with suppress(DataError):
+                named["split"] = named_split(title)
+            if rows is None:
+                yield left_out(f"sheet {title!r} is hidden or has no header", title)
+            yield from ((line.place, named | cells) for line, cells in rows or ())
+    else:
+        for line, cells in sheet_rows(split_lines(read_source_text(path), path), path, "text", _TYPED + _CLASSES):
+            if line.fault:
+                raise DataError(f"{line.place}: {line.fault}")
+            yield line.place, cells
+
+
+def _record(row: JsonObject, labels: tuple[str, ...], dialogue_id: str, number: int, place: str) -> Record:
+    """Convert a row to a record. Its annotation has only the columns that were read."""
+    if not isinstance(text := row["text"], str) or not text.strip():
+        raise DataError(f"`text` must be some text, not {text!r:.60}")
+    annotation = {key: value for key, value in row.items() if key in (*labels, "dialogue_id", "split")}
+    frames, warnings = _frames(row, labels), Warnings()
+    only_intents = "penman" not in row and all(act.slot is None for acts in frames or () for act in acts)
+    entities = _unpacked(row.get("entities"), "entities") if only_intents else None
+    typed_as: Any = None
+    if "penman" in annotation:
+        meaning, typed_as = _graph(row["penman"], frames, text), "graph"
+    elif frames is None:
+        asked = "`acts` or `penman`" if labels == _TYPED else f"`{labels[0]}`"
+        raise DataError(f"there is no {asked}; for a turn with no intent, write - under `{labels[0]}`")
+    elif frames and (isinstance(entities, list) or labels != _TYPED):
+        slots = entity_acts(entities, text, warnings) if isinstance(entities, list) else []
+        meaning = unassigned_meaning([acts[0].intent for acts in frames], slots)
+        annotation |= {"entities": entity_record(slots)} if isinstance(entities, list) else {}
+    else:
+        meaning, typed_as = typed_meaning(frames, text, warnings), "acts"
+        annotation |= {"entities": []} if entities == [] else {}
+    turn = Turn(text, meaning, parse_context(row.get("context", [])), dialogue_id, number, annotation)
+    return Record(turn, warnings, named_split(row["split"]) if "split" in row else None, typed_as, place)
+
+
+def _frames(row: JsonObject, labels: tuple[str, ...]) -> list[list[Act]] | None:
+    """Return the acts of each intent in a row's column of labels, or None if it has only a graph or nothing."""
+    if "acts" in row and "intent" in row:
+        raise DataError("it has both `acts` and `intent`, which are two names for one column; keep one")
+    if not (column := next((key for key in labels if key in row and key != "penman"), None)):
+        return None
+    cell = _unpacked(row[column], column)
+    cell = cell["name"] if isinstance(cell, dict) and "name" in cell else cell  # Rasa's parses name an intent so.
+    items = cell if isinstance(cell, list) else [cell]
+    if column in _TYPED:
+        try:
+            return parse_act_list(items)
+        except DataError:  # Under `intent`, a name such as `c++` or `Shipping (EU)` is no mistake.
+            if column == "acts" or not isinstance(cell, str) or re.search(r"=|\w\(", cell):
+                raise
+    if not all(isinstance(item, str | int) for item in items):
+        raise DataError(f"`{column}` must be the name of an intent, not {cell!r:.60}")
+    return [[Act(str(item))] for item in items if str(item).strip() not in NO_INTENT]
+
+
+def _graph(penman: str, frames: list[list[Act]] | None, text: str) -> Meaning:
+    try:
+        meaning = loads(penman)
+    except GraphError as error:
+        raise DataError(f"the graph is malformed at its {error}") from None
+    acts = [act for acts in frames or () for act in acts]
+    if frames is not None and _triples(acts) != _triples(meaning.acts()):
+        raise DataError("`penman` and `acts` disagree; correct both, or keep only one")
+    return restore_offsets(meaning, acts, text)
 
 
 def parse_context(cell: Any) -> tuple[str, ...]:
@@ -82,25 +163,6 @@ def parse_context(cell: Any) -> tuple[str, ...]:
     if not isinstance(cell, list):
         raise DataError("`context` must be a list of earlier turns")
     return tuple(cell)
-
-
-def _meaning(row: dict[str, Any], warnings: Warnings) -> Meaning:
-    text, acts = row["text"], None
-    if "acts" in row and "intent" in row:
-        raise DataError("it has both `acts` and `intent`, which are two names for one column; keep one")
-    if (cell := _unpacked(row.get("acts", row.get("intent")), "acts")) is not None:
-        acts = parse_act_list(cell if isinstance(cell, list) else [cell])
-    if "penman" not in row:
-        if acts is None:
-            raise DataError("there is no `acts` or `penman`; for a turn with no intent, write - under `acts`")
-        return locate_acts(acts, text, warnings)
-    try:
-        meaning = loads(row["penman"])
-    except GraphError as error:
-        raise DataError(f"the graph is malformed at its {error}") from None
-    if acts is not None and _triples(acts) != _triples(meaning.acts()):
-        raise DataError("`penman` and `acts` disagree; correct both, or keep only one")
-    return locate_or_keep_as_constant(restore_offsets(meaning, acts or [], text), text, warnings)
 
 
 def _unpacked(cell: Any, column: str) -> Any:

@@ -2,8 +2,8 @@
 
 import re
 from itertools import groupby
-from pathlib import Path
 
+from armilu.data.archives import File
 from armilu.data.corpus import ReaderOutput
 from armilu.data.formats.seq import TAG, tagged_record
 from armilu.data.text_files import at_place, stripped_lines
@@ -16,12 +16,12 @@ CREDIT = (
 _LINE = re.compile(rf"\S+[ \t]+(?:{TAG.pattern})\s*$", re.MULTILINE)
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file's first line is a token and a BIO tag."""
     return bool(_LINE.match(head))
 
 
-def read(path: Path) -> ReaderOutput:
+def read(path: File) -> ReaderOutput:
     """Yield a turn for each block of lines. Blank lines separate the blocks."""
     for filled, run in groupby(stripped_lines(path), key=lambda line: bool(line[1])):
         if not filled:

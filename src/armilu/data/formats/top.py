@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
+from armilu.data.archives import File
 from armilu.data.corpus import ReaderOutput, Record, Warnings
 from armilu.data.json_records import json_objects
 from armilu.data.spans import locate_or_keep_as_constant, transfer_offsets
@@ -24,12 +24,12 @@ _TREE = re.compile(r"\s*\[IN:")
 _TOKEN = re.compile(r"\[(?:IN|SL):[^\s\[\]]+|\]|[^\s\]]+")
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a column or a JSON string in a file starts with `[IN:`."""
     return bool(re.search(r"\t\[IN:" if path.suffix.lower() == ".txt" else r'(^|[\t,;"])\[IN:\w', head))
 
 
-def read(path: Path) -> ReaderOutput:
+def read(path: File) -> ReaderOutput:
     """Yield a turn for each tree, from tab-separated lines or from JSON."""
     if path.suffix.lower() in (".json", ".jsonl"):
         for place, record in json_objects(path):
@@ -58,7 +58,8 @@ def _from_record(record: dict[str, Any]) -> Iterator[Record]:
             tree = record["mr"]["slot_intent"][language]
             yield _record(text, tree, {"id": record.get("id"), "language": language, "tree": tree})
     else:
-        yield _record(record["original_sentence"], record["mtop_parsing"], record)
+        annotation = {key: record[key] for key in ("original_sentence", "mtop_parsing")}
+        yield _record(record["original_sentence"], record["mtop_parsing"], annotation)
 
 
 def _record(text: str, tree: str, annotation: dict[str, Any]) -> Record:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
+from armilu.data.archives import File, archive_members
 from armilu.data.corpus import ReaderOutput, Warnings
 from armilu.data.formats.sgd import act_without_value, user_turns
 from armilu.data.json_records import json_objects
 from armilu.data.spans import with_span
-from armilu.data.text_files import archive_members
 from armilu.notation import Act
 
 CREDIT = (
@@ -19,14 +18,14 @@ CREDIT = (
 _MEMBER = "dialogues.json"
 
 
-def recognises(path: Path, head: str) -> bool:
+def recognises(path: File, head: str) -> bool:
     """Tell whether a file's dialogues have `data_split` and `turns`, or an archive has `dialogues.json`."""
     if path.suffix.lower() == ".zip":
         return bool(archive_members(path, _MEMBER))
     return bool(re.search(r'"data_split"\s*:', head) and re.search(r'"turns"\s*:', head))
 
 
-def read(path: Path) -> ReaderOutput:
+def read(path: File) -> ReaderOutput:
     """Yield every user turn. An intent is named after its domain and its act, as in `hotel-inform`."""
     for place, dialogue in json_objects(path, _MEMBER):
         yield from user_turns(place, dialogue, _acts)

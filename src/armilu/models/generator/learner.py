@@ -60,7 +60,7 @@ class GeneratorLearner(Learner[GeneratorConfig]):
     def extend_tokenizer(self, ontology: Ontology) -> None:
         """Add any tokens that the linearization needs for the labels of an ontology."""
 
-    def decoder_states(self, embed: nn.Module, batch: list[Example]) -> Tensor:
+    def decoder_states(self, embed: nn.Module, batch: Sequence[Example]) -> Tensor:
         """Run the network with teacher forcing, and return the decoder's state before each token of each target."""
         ids, device = [source.ids for source, _ in batch], self.network.device
         shifted = [[self.network.config.decoder_start_token_id, *target.tokens[:-1]] for _, target in batch]
@@ -91,7 +91,7 @@ class PenmanLearner(GeneratorLearner):
         """Encode a meaning as the tokens of its Penman text."""
         return Example(source, _Target(self.output_encoder.encode(source, meaning), []))
 
-    def forward(self, batch: list[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch's target tokens."""
         network = self.network
         hidden = self.decoder_states(network.get_input_embeddings(), batch)
@@ -116,7 +116,7 @@ class CompactLearner(GeneratorLearner):
         words = {symbol: re.sub(r"[-_]|(?<=[a-z])(?=[A-Z])", " ", name).lower() for symbol, name in words.items()}
         self.add_tokens(words)
 
-    def forward(self, batch: list[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch's turns."""
         hidden = self.decoder_states(self.embeddings, batch)
         candidates = padded([allowed for _, target in batch for allowed in target.allowed], hidden.device, -1)

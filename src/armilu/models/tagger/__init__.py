@@ -43,6 +43,12 @@ class TaggerKind(ModelKind[TaggerOptions, TaggerConfig]):
 
         return TaggerLearner(options, turns)
 
+    def output_names(self, config: TaggerConfig) -> list[str]:
+        """Name the tags of words, and then the labels of the whole turn."""
+        from armilu.models.tagger.labels import LabelEncoder
+
+        return LabelEncoder(config).names
+
     def export(self, source: Path, config: TaggerConfig, out: Path) -> None:
         """Write the tagger's network as int8 ONNX."""
         from armilu.models.tagger.export import export_network

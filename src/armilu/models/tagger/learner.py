@@ -62,7 +62,7 @@ class TaggerLearner(Learner[TaggerConfig]):
         """Encode a meaning as the outputs that should be switched on."""
         return Example(source, self.outputs.encode(source, meaning))
 
-    def forward(self, batch: list[Example]) -> Tensor:
+    def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch's turns."""
         sources = [example.source for example in batch]
         inputs = features(self.network, sources)

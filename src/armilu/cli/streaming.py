@@ -1,0 +1,83 @@
+"""`armilu parse --input`: print a line of JSON for each turn of a file or a pipe, as soon as it can be parsed."""
+
+import json
+import os
+import stat
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tqdm import tqdm
+
+from armilu.data.unlabelled import InputRow, read_stream, read_whole
+from armilu.errors import DataError
+from armilu.models.parser import CHUNK_SIZE, Parser, kept_names
+
+
+def check_input(name: str) -> None:
+    """Raise an error if an input is missing, or is the file that standard output is being written to."""
+    status = os.fstat(sys.stdin.fileno()) if name == "-" else Path(name).stat()
+    if stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.fstat(1)):
+        raise DataError("the output is being written to the input file; send it to another file")
+
+
+def parse_input(parser: Parser, name: str, format: str | None) -> int:
+    """Parse the turns of one input, and return the number of bad lines. Each of those is reported as it comes."""
+    notes: list[str] = []
+    rows = None if name == "-" else read_whole(Path(name), format, notes)
+    label = "standard input" if name == "-" else name
+    with tqdm(unit=" turns", file=sys.stderr, disable=(name == "-" and sys.stdin.isatty()) or None) as bar:
+        printer = _Printer(parser, bar)
+        if rows is not None:
+            bar.reset(total=len(rows))
+            printer.print_all(rows)
+        else:
+            stream: Any = sys.stdin.buffer if name == "-" else Path(name).open("rb")  # noqa: SIM115
+            with stream:
+                if not bar.disable and stream.seekable():
+                    bar.reset(total=_count_lines(stream))
+                printer.print_all(read_stream(stream, label, format, printer.flush))
+    if not printer.read:
+        notes.append(f"There are no turns in {label}.")
+    if printer.bad:
+        notes.append(f"{printer.read - printer.bad:,} of {printer.read:,} turns were parsed.")
+    for note in notes:
+        print(note, file=sys.stderr)
+    return printer.bad
+
+
+class _Printer:
+    """Gathers rows, since many parse faster than one, and prints their parses when it has enough or is flushed."""
+
+    def __init__(self, parser: Parser, bar: tqdm) -> None:
+        self.parser, self.bar = parser, bar
+        self.waiting: list[InputRow] = []
+        self.read = self.bad = 0
+
+    def print_all(self, rows: Iterable[InputRow | DataError]) -> None:
+        for row in rows:
+            self.read += 1
+            if isinstance(row, DataError):
+                self.bad += 1
+                self.bar.write(f"armilu: {row}", file=sys.stderr)
+            else:
+                self.waiting.append(row)
+            if len(self.waiting) == CHUNK_SIZE:
+                self.flush()
+        self.flush()
+
+    def flush(self) -> None:
+        rows, self.waiting = self.waiting, []
+        for row, parse in zip(rows, self.parser.parse([r.text for r in rows], [r.context for r in rows]), strict=True):
+            kept = kept_names(row.fields)
+            print(json.dumps({kept.get(key, key): value for key, value in row.fields.items()} | parse.output_fields()))
+        sys.stdout.flush()
+        self.bar.update(self.read - self.bar.n)
+
+
+def _count_lines(stream: Any) -> int:
+    start = stream.tell()
+    count = sum(block.count(b"\n") for block in iter(lambda: stream.read(2**20), b""))
+    stream.seek(start)
+    return count

@@ -1,0 +1,171 @@
+"""The schema: what a user declares about intents and slots, beyond what the examples show."""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any, Self
+
+from armilu.errors import DataError
+from armilu.notation.frame import fold
+
+#: The types of slot. Another tool's built-in type that is none of these keeps its own name, such as `sys.geo-city`.
+TYPES = ("number", "date", "time", "datetime", "duration", "money", "interval")
+
+#: Maps a canonical value to the other words for it.
+type Synonyms = dict[str, list[str]]
+
+
+@dataclass
+class SlotSchema:
+    """What is declared about one slot. `values` are listed values, and `patterns` are regular expressions."""
+
+    description: str = ""
+    type: str = ""
+    values: list[str] = field(default_factory=list)
+    synonyms: Synonyms = field(default_factory=dict)
+    patterns: list[str] = field(default_factory=list)
+
+    def add(self, value: str, synonyms: Iterable[str]) -> None:
+        """List a value, with any other words for it."""
+        self.values.append(value)
+        if others := [words for words in synonyms if words != value]:
+            self.synonyms.setdefault(value, []).extend(others)
+
+    @cached_property
+    def listed(self) -> dict[str, str]:
+        """The declared spelling of each value, by its folded words."""
+        return {fold(value): value for value in (*self.values, *self.synonyms)}
+
+    @cached_property
+    def canonical(self) -> dict[str, str]:
+        """The canonical value of each synonym, by its folded words. Of two declarations, the first counts."""
+        pairs = [(fold(words), value) for value, others in self.synonyms.items() for words in others]
+        return dict(reversed(pairs))
+
+
+@dataclass
+class Schema:
+    """The locale, the description of each intent, the declarations for each slot, and synonyms for every slot."""
+
+    locale: str = ""
+    intents: dict[str, str] = field(default_factory=dict)
+    slots: dict[str, SlotSchema] = field(default_factory=dict)
+    synonyms: Synonyms = field(default_factory=dict)
+
+    @classmethod
+    def from_dict(cls, content: Any) -> Self:
+        """Create a schema from the content of a `schema.yml`. Raises DataError, naming the key, if it is malformed."""
+        table = _table(content, "the schema", [member.name for member in fields(cls)])
+        intents = {
+            name: _text(_described(about, f"intents: {name:.60}", ["description"]).get("description"), name)
+            for name, about in _names(table.get("intents"), "intents").items()
+        }
+        slots = {
+            name: _slot(about, f"slots: {name:.60}") for name, about in _names(table.get("slots"), "slots").items()
+        }
+        return cls(_text(table.get("locale"), "locale"), intents, slots, _synonyms(table.get("synonyms"), "synonyms"))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Convert the schema to plain data, without its empty parts. This is the inverse of `from_dict`."""
+        return _filled(self) | (
+            {"slots": {name: _filled(slot) for name, slot in self.slots.items()}} if self.slots else {}
+        )
+
+    @classmethod
+    def merged(cls, schemas: Iterable[Schema]) -> Self:
+        """Join some schemas. Lists are added together; of two locales, types or descriptions, the first counts."""
+        whole = cls()
+        for schema in schemas:
+            whole.locale = whole.locale or schema.locale
+            whole.intents |= {name: whole.intents.get(name) or about for name, about in schema.intents.items()}
+            _extend(whole.synonyms, schema.synonyms)
+            for name, part in schema.slots.items():
+                slot = whole.slots.setdefault(name, SlotSchema())
+                slot.description, slot.type = slot.description or part.description, slot.type or part.type
+                slot.values += part.values
+                slot.patterns += part.patterns
+                _extend(slot.synonyms, part.synonyms)
+        return cls.from_dict(whole.to_dict())  # This drops the repeats.
+
+    def synonym(self, slot: str, words: str) -> str | None:
+        """Return the value that some words are a synonym of in a slot, or None. The slot's own declarations come first.
+
+        >>> Schema(synonyms={"bicycle": ["bike"]}).synonym("vehicle", "Bike")
+        'bicycle'
+        """
+        key = fold(words)
+        nearest = next((scope for scope in self._scopes(slot) if key in scope.canonical or key in scope.listed), None)
+        return nearest.canonical.get(key) if nearest else None
+
+    def listed(self, slot: str, words: str) -> str | None:
+        """Return the declared spelling of some words if they are one of a slot's values, and otherwise None."""
+        key = fold(words)
+        return next((scope.listed[key] for scope in self._scopes(slot) if key in scope.listed), None)
+
+    def conflicts(self) -> Iterator[tuple[str, str, str]]:
+        """Yield each synonym that is declared for two values, with the value that counts and the one that does not."""
+        for scope in (*self.slots.values(), self._every_slot):
+            for value, others in scope.synonyms.items():
+                yield from (
+                    (words, first, value) for words in others if (first := scope.canonical[fold(words)]) != value
+                )
+
+    @cached_property
+    def _every_slot(self) -> SlotSchema:
+        return SlotSchema(synonyms=self.synonyms)
+
+    def _scopes(self, slot: str) -> list[SlotSchema]:
+        """List the declarations that apply to a slot, nearest first. Those of `city` apply to `city.from` too."""
+        return [*(self.slots[name] for name in (slot, slot.partition(".")[0]) if name in self.slots), self._every_slot]
+
+
+def _filled(part: Schema | SlotSchema) -> dict[str, Any]:
+    return {member.name: value for member in fields(part) if (value := getattr(part, member.name))}
+
+
+def _extend(synonyms: Synonyms, more: Synonyms) -> None:
+    for value, others in more.items():
+        synonyms.setdefault(value, []).extend(others)
+
+
+def _slot(content: Any, place: str) -> SlotSchema:
+    table = _described(content, place, [member.name for member in fields(SlotSchema)])
+    if (kind := _text(table.get("type"), f"{place}: type")) and kind not in TYPES and not {".", "/"} & set(kind):
+        raise DataError(f"{place}: the type must be one of {', '.join(TYPES)}, not {kind!r:.60}")
+    values, patterns = (_texts(table.get(key), f"{place}: {key}") for key in ("values", "patterns"))
+    synonyms = _synonyms(table.get("synonyms"), f"{place}: synonyms")
+    return SlotSchema(_text(table.get("description"), f"{place}: description"), kind, values, synonyms, patterns)
+
+
+def _synonyms(content: Any, place: str) -> Synonyms:
+    return {value: _texts(others, f"{place}: {value:.60}") for value, others in _table(content, place).items()}
+
+
+def _described(content: Any, place: str, keys: Collection[str]) -> dict[str, Any]:
+    """Read the table of an intent or a slot, which may be shortened to its description."""
+    return {"description": content} if isinstance(content, str) else _table(content, place, keys)
+
+
+def _names(content: Any, place: str) -> dict[str, Any]:
+    """Read a table of intents or slots, which may be shortened to a list of their names."""
+    return dict.fromkeys(_texts(content, place)) if isinstance(content, list) else _table(content, place)
+
+
+def _table(content: Any, place: str, keys: Collection[str] = ()) -> dict[str, Any]:
+    if content and not isinstance(content, dict):
+        raise DataError(f"{place}: expected keys with values")
+    table = {_text(key, place): value for key, value in (content or {}).items()}
+    if keys and (unknown := [key for key in table if key not in keys]):
+        raise DataError(f"{place}: there is no key {unknown[0]!r:.60}; the keys are {', '.join(keys)}")
+    return table
+
+
+def _texts(content: Any, place: str) -> list[str]:
+    items = content if isinstance(content, list) else [content]
+    return list(dict.fromkeys(filter(None, (_text(item, place) for item in items))))
+
+
+def _text(content: Any, place: str) -> str:
+    if isinstance(content, list | dict):
+        raise DataError(f"{place}: expected text, not a list or keys; put quotes round a text with [ or :")
+    return "" if content is None else str(content).strip()
