@@ -174,12 +174,19 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path):
         find_source(archive)
 
 
-def test_real_exports_of_one_assistant_agree(corpora):
-    agent, app = (read_corpus(find_source(corpora / "barista" / name)) for name in ("dialogflow_432.zip", "luis.json"))
-    theirs, ours = ({text.lower(): sorted(acts) for text, acts in read(corpus).items()} for corpus in (agent, app))
-    shared = ours.keys() & theirs.keys()
-    assert (len(app.turns), len(shared) > 400) == (432, True)
-    assert sum([a[:3] for a in ours[text]] == [a[:3] for a in theirs[text]] for text in shared) > 0.9 * len(shared)
+def test_a_real_apps_lists_find_the_values_that_its_real_agent_has_labelled(corpora, tmp_path):
+    agent = read(read_corpus(find_source(corpora / "barista/dialogflow_432.zip")))
+    orders = {text: [act[:3] for act in acts] for text, acts in agent.items() if acts[0][0] == "orderDrink"}
+    app = json.loads((corpora / "barista/luis.json").read_text())
+    app["utterances"] = [{"text": text, "intent": "orderDrink"} for text in orders]
+    found = read(corpus_of(tmp_path, {"app.json": json.dumps(app)}))
+    assert len(orders) >= 432
+    assert sum([act[:3] for act in found[text]] == acts for text, acts in orders.items()) > 0.95 * len(orders)
+
+
+def test_sources_in_two_languages_have_no_locale(tmp_path):
+    write(tmp_path, {"a.json": json.dumps(SNIPS), "b.json": json.dumps(SNIPS | {"language": "fr"})})
+    assert corpus_of(tmp_path, {}).schema.locale == ""
 
 
 @pytest.mark.slow

@@ -125,12 +125,7 @@ GATED = {"error": "Access is restricted"}, 403, {"X_Error_Code": "GatedRepo"}
             ({"error": "Spaces need PRO"}, 402, {}),
             "paid plan: Spaces need PRO",
         ),
-        (
-            "push metric me/a",
-            "/commit/",
-            ({"error": "Storage quota exceeded"}, 403, {}),
-            "403: Storage quota exceeded",
-        ),
+        ("push metric me/a", "/commit/", ({"error": "Storage quota exceeded"}, 403, {}), "403: Storage quota exceeded"),
         ("parse hi --model me/gated", "/resolve/", GATED, "me/gated: it is gated: accept its terms"),
         ("train --base me/gated --data examples.csv --out out", "/resolve/", GATED, "it is gated: accept its terms"),
     ],

@@ -15,6 +15,7 @@ from armilu.data.schema_file import read_schema_file
 from armilu.data.slot_assignment import SlotAssigner
 from armilu.data.source import Source
 from armilu.data.splits import draw_splits, why_not_drawn
+from armilu.data.text_files import at_place
 from armilu.data.typos import check_typos
 from armilu.errors import DataError
 from armilu.values.schema import Schema
@@ -26,15 +27,19 @@ def read_corpus(*sources: Source, allow_typos: bool = False) -> Corpus:
     Raises DataError if a file is malformed, a source has no labelled turn, or a typed row seems to have a mistake.
     """
     corpus = _empty_corpus(sources)
-    schemas = [read_schema_file(file, corpus.notes) for file in dict.fromkeys(f for s in sources for f in s.schemas)]
-    origins, records = [], []
+    own_schemas = [
+        read_schema_file(file, corpus.notes) for file in dict.fromkeys(f for s in sources for f in s.schemas)
+    ]
+    origins, records, schemas = [], [], [corpus.schema]
     for number, source in enumerate(sources, 1):
         for file, found in _read_source(source, corpus, schemas).items():
             origins += [f"{number}/" * (len(sources) > 1) + source.name_of(file)] * len(found)
             records += found
     if not records:
         raise DataError(f"{sources[0].path}: there is no labelled user turn in it")
-    corpus.schema = Schema.merged([*schemas, corpus.schema])
+    corpus.schema = Schema.merged([*own_schemas, *schemas])
+    if len({schema.locale[:2].lower() for schema in schemas if schema.locale}) > 1:  # No one language is the data's.
+        corpus.schema.locale = Schema.merged(own_schemas).locale
     for conflict in corpus.schema.conflicts():
         detail = json.dumps(conflict, ensure_ascii=False)
         corpus.warnings.append(DataWarning("synonym of two values, given to the first", "", None, detail))
@@ -74,7 +79,8 @@ def _read_source(source: Source, corpus: Corpus, schemas: list[Schema]) -> Recor
             if isinstance(item, Record):
                 found.append(item)
             elif isinstance(item, Schema):
-                schemas.append(item)
+                with at_place(str(file)):  # Another tool's lists get the same checks as a schema.yml.
+                    schemas.append(Schema.from_dict(item.to_dict()))
             else:
                 corpus.warnings.append(item)
     if source.files and not any(records.values()) and source.format != "rasa":  # A Rasa file may hold only synonyms.

@@ -168,4 +168,4 @@ def _texts(content: Any, place: str) -> list[str]:
 def _text(content: Any, place: str) -> str:
     if isinstance(content, list | dict):
         raise DataError(f"{place}: expected text, not a list or keys; put quotes round a text with [ or :")
-    return "" if content is None else str(content).strip()
+    return "" if content is None else str(content).strip().encode().decode()  # Half a character raises an error.
