@@ -131,7 +131,8 @@ def test_a_category_never_stands_in_for_a_missing_intent(tmp_path):
         {"start": 4, "end": 9, "entity": "plant", "value": "roses", "annotator": "private"},
         {"startPos": 4, "endPos": 8, "entity": "plant"},
         {"label": "plant", "value": "roses"},
-        [4, 9, "plant"],
+        [4.0, "9", "plant"],
+        {"start": 4, "end": 8, "entity": "plant", "value": "roses"},
     ],
 )
 def test_rows_with_entities(tmp_path, entity):

@@ -26,6 +26,13 @@ class DataWarning(NamedTuple):
     detail: str
 
 
+def example_text(text: object) -> str:
+    """Return the text of a labelled example. Raises DataError if it is blank or is not a string."""
+    if not isinstance(text, str) or not text.strip():
+        raise DataError(f"`text` must be some text, not {text!r:.60}")
+    return text
+
+
 def left_out(what: str, name: object = "") -> DataWarning:
     """Return the warning for something in a source that its reader has no use for. `name` says which one it is."""
     return DataWarning(f"{what}, left out", "", None, str(name))

@@ -1,5 +1,6 @@
 """Read a list of `entities` with character offsets, as Rasa, LUIS and most annotation tools write it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -8,6 +9,7 @@ from armilu.data.slot_assignment import UNASSIGNED
 from armilu.data.spans import NOT_IN_TEXT, with_span
 from armilu.errors import DataError
 from armilu.notation import Act
+from armilu.notation.frame import Span, fold
 from armilu.notation.locate import choose_occurrence, find_occurrences
 
 _NAME_KEYS = ("entity", "label", "type", "slot")
@@ -20,12 +22,15 @@ def entity_acts(entities: Any, text: str, warnings: Warnings) -> list[Act]:
         raise DataError("`entities` must be a list")
     acts: list[Act] = []
     for act in _acts(entities, text, ""):
-        if act.start is None:
+        if act.start is None or act.end is None:
             taken = [(other.start, other.end or 0) for other in acts if other.start is not None]
             if found := find_occurrences(act.value or "", text, whole=True):
                 act = Act(*act[:4], *choose_occurrence(found, taken))
             else:
                 warnings.append((NOT_IN_TEXT, act[1:3]))
+        elif (span := _repaired(act.value or "", text, act.start, act.end)) != (act.start, act.end):
+            warnings.append(("span cuts a word and misses its value, moved to the value", act[1:]))
+            act = Act(*act[:4], *span)
         acts.append(with_span(act, text, warnings))
     return acts
 
@@ -37,28 +42,44 @@ def entity_record(acts: list[Act]) -> list[dict[str, Any]]:
     ]
 
 
+def _repaired(value: str, text: str, start: int, end: int) -> Span:
+    """Return the place of a value if its offsets are a little off, as when a tool counts an emoji as two characters."""
+    if fold(text[start:end]) == fold(value) or not any(
+        re.fullmatch(r"\w\w", text[n - 1 : n + 1]) for n in (start, end)
+    ):
+        return start, end
+    near = (span for span in find_occurrences(value, text, whole=True) if span[0] < end and start < span[1])
+    return next(near, (start, end))
+
+
 def _acts(entities: list[Any], text: str, parent: str) -> Iterator[Act]:
     for entity in entities:
         if isinstance(entity, list) and len(entity) == 3:  # spaCy's form.
             entity = dict(zip(("start", "end", "entity"), entity, strict=True))
         if not isinstance(entity, dict):
             raise DataError(f"an entity must be an object, not {entity!r:.60}")
-        # LUIS's `endPos` is the last character, and not the one after it.
-        start, end = (
-            (entity["startPos"], entity["endPos"] + 1)
-            if "startPos" in entity
-            else (entity.get("start"), entity.get("end"))
-        )
-        name, value = parent + _slot_name(entity), entity.get("value")
+        name, value, span = parent + _slot_name(entity), entity.get("value"), _span(entity)
         if not isinstance(value, str | int | float):  # Some tools put a resolved value here, such as an interval.
             value = entity.get("text")
-        if start is None or end is None:
-            if value is None:
-                raise DataError(f"an entity needs `start` and `end`, or a `value`: {entity!r:.60}")
-            yield Act(UNASSIGNED, name, str(value))
+        if span:
+            yield Act(UNASSIGNED, name, text[slice(*span)] if value is None else str(value), None, *span)
+        elif value is None:
+            raise DataError(f"an entity needs `start` and `end`, or a `value`: {entity!r:.60}")
         else:
-            yield Act(UNASSIGNED, name, text[start:end] if value is None else str(value), None, start, end)
+            yield Act(UNASSIGNED, name, str(value))
         yield from _acts(entity.get("children") or [], text, f"{name}.")
+
+
+def _span(entity: Mapping[str, Any]) -> Span | None:
+    """Return an entity's offsets, if it has them. pandas may have written them as `4.0`."""
+    inclusive = "startPos" in entity  # LUIS's `endPos` is the last character, and not the one after it.
+    offsets = [entity.get(key) for key in (("startPos", "endPos") if inclusive else ("start", "end"))]
+    if None in offsets:
+        return None
+    if not all(re.fullmatch(r"-?\d{1,9}(\.0)?", str(offset)) for offset in offsets):
+        raise DataError(f"an entity's offsets must be whole numbers, not {offsets!r:.60}")
+    start, end = (int(float(str(offset))) for offset in offsets)
+    return start, end + inclusive
 
 
 def _slot_name(entity: Mapping[str, Any]) -> str:

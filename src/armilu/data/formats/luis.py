@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from armilu.data.archives import File
-from armilu.data.corpus import ReaderOutput, Record, Warnings, left_out
+from armilu.data.corpus import ReaderOutput, Record, Warnings, example_text, left_out
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.json_records import JsonObject, json_document
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
@@ -55,7 +55,7 @@ def read(path: File) -> ReaderOutput:
         listed = {key: name for name in reversed(lists) for key in (*slots[name].listed, *slots[name].canonical)}
     for number, utterance in enumerate(utterances, 1):
         with at_place(f"{path}, utterance {number}"):
-            text, intent, warnings = utterance["text"], utterance["intent"], Warnings()
+            text, intent, warnings = example_text(utterance["text"]), utterance["intent"], Warnings()
             acts = entity_acts(utterance.get("entities") or [], text, warnings)
             annotation = {"intent": intent, "entities": entity_record(acts)}
             if intent == "None":

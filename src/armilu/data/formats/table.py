@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from armilu.data.archives import File
-from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, left_out
+from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, example_text, left_out
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.json_records import JsonObject, json_objects
 from armilu.data.sheets import column_name, has_header, sheet_rows
@@ -102,8 +102,7 @@ def _rows(path: File) -> Iterator[tuple[str, JsonObject] | DataWarning]:
 
 def _record(row: JsonObject, labels: tuple[str, ...], dialogue_id: str, number: int, place: str) -> Record:
     """Convert a row to a record. Its annotation has only the columns that were read."""
-    if not isinstance(text := row["text"], str) or not text.strip():
-        raise DataError(f"`text` must be some text, not {text!r:.60}")
+    text = example_text(row["text"])
     annotation = {key: value for key, value in row.items() if key in (*labels, "dialogue_id", "split")}
     frames, warnings = _frames(row, labels), Warnings()
     only_intents = "penman" not in row and all(act.slot is None for acts in frames or () for act in acts)

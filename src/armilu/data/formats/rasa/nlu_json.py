@@ -3,7 +3,7 @@
 import re
 
 from armilu.data.archives import File
-from armilu.data.corpus import ReaderOutput, left_out
+from armilu.data.corpus import ReaderOutput, example_text, left_out
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.formats.rasa.examples import declaration, read_example
 from armilu.data.formats.rasa.project import find_lookup_file, read_lookup_file
@@ -44,7 +44,7 @@ def read(path: File) -> ReaderOutput:
                 yield declaration("lookup", table["name"], elements)
     for number, example in enumerate(examples, 1):
         with at_place(f"{path}, example {number}"):
-            text, entities = example["text"], example.get("entities") or []
+            text, entities = example_text(example["text"]), example.get("entities") or []
             if intent := example.get("intent"):
                 annotation = {"entities": entity_record(entity_acts(entities, text, []))}
                 yield from read_example(text, intent, entities, annotation, [])
