@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from armilu.notation.frame import Act, Slot, Span, Words, fold
 from armilu.notation.meaning import Meaning
@@ -78,17 +79,15 @@ def find_occurrences(words: str, text: str, whole: bool = False) -> list[Span]:
     >>> find_occurrences("5", "At 5:30 for 5"), find_occurrences("5", "At 5:30"), find_occurrences("5", "5:30", True)
     ([(12, 13)], [(3, 4)], [])
     """
-    pattern = r"\s*".join(map(re.escape, "".join(_normalise_characters(words).split())))
-    matches = re.finditer(f"(?=({pattern}))", _normalise_characters(text), re.IGNORECASE) if pattern else ()
-    if len(spans := [match.span(1) for match in matches]) < (1 if whole else 2):
+    (letters, offsets), wanted, spans = _letters(text), _letters(words)[0], []
+    at = letters.find(wanted) if wanted else -1
+    while at >= 0:
+        spans.append((offsets[at], offsets[at + len(wanted) - 1] + 1))
+        at = letters.find(wanted, at + 1)
+    if len(spans) < (1 if whole else 2):
         return spans
-
-    from armilu.notation.text import split_words  # Its library is too slow to import for every use of a graph.
-
-    starts, ends = map(set, zip(*split_words(text) or [(0, 0)], strict=True))
-    ranks = {
-        (start, end): (start in starts and end in ends, not _touches_a_letter(text, start, end)) for start, end in spans
-    }
+    starts, ends = _word_edges(text)
+    ranks = {span: (span[0] in starts and span[1] in ends, not _touches_a_letter(text, *span)) for span in spans}
     best = max(ranks.values())
     return [span for span, rank in ranks.items() if rank == best] if best[0] or not whole else []
 
@@ -104,9 +103,23 @@ def _touches_a_letter(text: str, start: int, end: int) -> bool:
     return re.search(r"\w", text[start - 1 : start] + text[end : end + 1]) is not None
 
 
-def _normalise_characters(text: str) -> str:
-    """Apply NFKC and straighten apostrophes, but only one character for one, so that offsets stay valid."""
-    if text.isascii():
-        return text
-    forms = ((character, unicodedata.normalize("NFKC", character)) for character in text.replace("\u2019", "'"))
-    return "".join(form if len(form) == 1 else character for character, form in forms)
+@lru_cache(maxsize=16)  # The values of a turn are looked for one after another.
+def _letters(text: str) -> tuple[str, list[int]]:
+    """Return a text in a plain form and without white space, and the offset in the text of each character of that."""
+    plain = text.lower() if text.isascii() else "".join(map(_plain_character, text))
+    return "".join(plain.split()), [n for n, character in enumerate(plain) if not character.isspace()]
+
+
+def _plain_character(character: str) -> str:
+    """Apply NFKC, remove case and straighten an apostrophe, but always give one character, to keep offsets valid."""
+    form = unicodedata.normalize("NFKC", character.replace("\u2019", "'"))
+    form = form if len(form) == 1 else character
+    return (upper if len(upper := form.upper()) == 1 else form).lower()[0]
+
+
+@lru_cache(maxsize=16)
+def _word_edges(text: str) -> tuple[set[int], set[int]]:
+    from armilu.notation.text import split_words  # Its library is too slow to import for every use of a graph.
+
+    words = split_words(text)
+    return {start for start, _ in words}, {end for _, end in words}
