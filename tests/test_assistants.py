@@ -13,7 +13,7 @@ import armilu
 from armilu import DataError
 from armilu.data.dataset import open_dataset
 from armilu.data.reading import read_corpus
-from armilu.data.source import find_source
+from armilu.data.source import find_source, find_sources
 from armilu.values.schema import Schema, SlotSchema
 
 PROJECT = {"config.yml": "language: de\npipeline: []\n", "domain.yml": "intents: [greet]\n"}
@@ -62,6 +62,7 @@ def test_rasas_json(tmp_path):
     "other",
     [
         {"results/intent_errors.json": '[{"text": "hi", "intent": "bye"}]'},
+        {"README.md": "## intent: greet\n- replies", "docs/notes.md": "## intent:a\n- b\n## More"},
         {"actions/prices.csv": "text,acts\na,b"},
         {"config.yml": "nlu:\n  threshold: 0.4\n"},
         {"endpoints.yml": 'nlu:  # The server.\n  url: "http://localhost"\n'},
@@ -77,10 +78,21 @@ def test_copies_in_a_project_count_once_and_a_corpus_keeps_every_row(tmp_path):
     project = corpus_of(tmp_path / "project", PROJECT | files | {"data/nlu.yml": nlu(greet=["hi", "hi", "yo", "hey"])})
     texts = {split: sorted(turn.text for turn in turns) for split, turns in project.splits.items()}
     assert texts == {"train": ["hey", "hi", "hi"], "test": ["yo"]}
-    assert corpus_of(tmp_path / "corpus", files).sizes == {"train": 3, "test": 1}
+    parts = read_corpus(*find_sources([tmp_path / "project/data", tmp_path / "project/split"]))
+    assert parts.sizes == project.sizes
+    corpus = corpus_of(tmp_path / "corpus", files)
+    assert (corpus.sizes, corpus.notes[-1].endswith("same context: 1.")) == ({"train": 3, "test": 1}, True)
 
 
-@pytest.mark.parametrize("name", ["book_test_drive.yml", "test-drive/nlu.yml"])
+def test_a_synonym_holds_for_a_listed_value_but_a_marks_other_number_does_not_spread(tmp_path):
+    examples = nlu(fly=["to [NYC](city) at [7](time)", 'by [7]{"entity": "time", "value": "19:00"}'])
+    lists = "- synonym: New York\n  examples: [NYC]\n- lookup: City\n  examples: [NYC, Oslo]\n"
+    corpus = corpus_of(tmp_path, {"a.yml": examples + lists})
+    assert [act[3] for acts in read(corpus).values() for act in acts] == ["New York", "7", "19:00"]
+    assert corpus.schema.listed("city.to", "oslo") == "Oslo"
+
+
+@pytest.mark.parametrize("name", ["book_test_drive.yml", "test-drive/nlu.yml", "car_tests.yml", "development.yml"])
 def test_a_file_that_is_named_after_its_intent_is_no_test_split(tmp_path, name):
     assert corpus_of(tmp_path, {name: nlu(book_test_drive=["try it"]), "a.yml": nlu(greet=["hi"])}).sizes == {
         "train": 2
@@ -142,7 +154,7 @@ def test_a_luis_app(tmp_path):
     }
     slots = corpus.schema.slots
     assert (corpus.schema.locale, slots["datetimeV2"].type, slots["code"].patterns) == ("en-us", "datetime", ["\\d+"])
-    assert kinds(corpus) == {("phrase list, left out", "verbs")}
+    assert {detail for _, detail in kinds(corpus)} == {"verbs", "code", "datetimeV2"}
 
 
 def test_a_snips_dataset_and_a_file_of_its_benchmark(tmp_path):

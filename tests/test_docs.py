@@ -38,6 +38,10 @@ def test_an_export_runs_without_armilu(model, request, tmp_path):
         .parse(text := "I need a cheap restaurant" if model == "starter" else "I need a cheap hotel")
         .acts
     )
+    words = re.search(r"findall\((.*), text.replace", program)[1]
+    typed = "I don't mind, it's at 9:30am!"
+    pieces = armilu.load(folder).encoder.encode(typed)[0].turn.pieces
+    assert [tuple(names["tokens_of"](word)) for word in re.findall(eval(words), typed)] == pieces
     labels, tags = names["tag"](text)
     assert (labels, [pair for pair in tags if pair[1] != "O"]) == (
         [act.intent],

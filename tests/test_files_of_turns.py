@@ -139,7 +139,12 @@ def test_a_json_list_is_read(cli, tmp_path, indent):
     assert texts(cli("parse", "--input", path, "--input", path).out) == ["one", "two"] * 2
 
 
-@pytest.mark.parametrize("layout", FILES)
+def test_a_folder_of_rows_needs_no_labels_and_keeps_its_fields(cli, tmp_path):
+    (tmp_path / "a.csv").write_text("id,text\n77,hi\n")
+    assert json.loads(cli("parse", "--input", tmp_path).out)["id"] == "77"
+
+
+@pytest.mark.parametrize("layout", [layout for layout in FILES if layout != "table"])
 def test_a_source_is_parsed_as_it_is_built(cli, tmp_path, layout):
     expected = [
         (turn.text, list(turn.context), armilu.dumps(turn.meaning)) for turn in turns_of(tmp_path, FILES[layout])

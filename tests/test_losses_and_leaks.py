@@ -18,7 +18,9 @@ from test_readers import lines, write
 import armilu
 from armilu.files import STARTER, locked
 from armilu.notation import Act, Meaning, Turn
+from armilu.notation.frame import fold
 from armilu.training.privacy import without_quoted_constants
+from armilu.values.schema import Schema, SlotSchema
 
 STORED = ROOT / "tests/stored/0.1.0"
 ROWS = [{"text": f"turn number {n}", "acts": "ab"[n % 2]} for n in range(60)]
@@ -26,6 +28,11 @@ ROWS = [{"text": f"turn number {n}", "acts": "ab"[n % 2]} for n in range(60)]
 
 def cut(path):
     path.write_bytes(path.read_bytes()[:-100])
+
+
+def zero_the_end(path):
+    content = path.read_bytes()
+    path.write_bytes(content[: len(content) // 2].ljust(len(content), b"\0"))
 
 
 def spoil(path):
@@ -38,7 +45,10 @@ def spoil(path):
         ("tagger", "model.safetensors", os.unlink),
         ("tagger", "model.safetensors", cut),
         ("tagger", "model.safetensors", spoil),
+        ("tagger", "model.safetensors", zero_the_end),
         ("tagger", "tokenizer.json", cut),
+        ("tagger", "training.json", os.unlink),
+        ("dataset", "README.md", lambda path: path.write_text(path.read_text()[:300])),
         ("generator", "model.safetensors", cut),
         ("generator", "model.safetensors", spoil),
         ("export", "model.onnx", cut),
@@ -102,18 +112,36 @@ def test_a_public_push_holds_nothing_private(hub, bases, tmp_path, recipe, base)
     assert ModelCard.load(model.path / "README.md").data.license == "mit"
 
 
-def test_a_constant_stays_if_it_is_shared_or_implied_or_can_be_copied():
-    def turn(value, *context):
-        return Turn("that one", Meaning.from_acts([Act("book", "name", value)]), context)
+def test_a_constant_stays_if_it_is_shared_or_implied_or_declared_or_can_be_copied():
+    def turn(value, *context, dialogue=""):
+        return Turn("that one", Meaning.from_acts([Act("book", "name", value)]), context, dialogue)
 
-    turns = [turn("Acorn", "Acorn?"), turn("Acorn"), turn("outside", "Where?"), turn("Birch", "Birch?", "Hm")]
-    assert without_quoted_constants(turns, 2) == turns
-    assert [t.meaning.acts()[0].value for t in without_quoted_constants(turns, 1)] == [
-        "Acorn",
-        "Acorn",
-        "outside",
-        None,
+    def kept(copied_turns, schema):
+        return [t.meaning.acts()[0].value for t in without_quoted_constants(turns, copied_turns, schema)]
+
+    turns = [turn("Acorn", "Acorn?"), turn("Acorn"), turn("outside", "Where?"), turn("jo@example.com")]
+    turns += [turn("Birch", "Birch?", "Hm", dialogue="d")] * 2
+    assert kept(1, Schema()) == ["Acorn", "Acorn", "outside", None, None, None]
+    assert kept(2, Schema(slots={"name": SlotSchema(values=["jo@example.com"])}))[3:] == [
+        "jo@example.com",
+        "Birch",
+        "Birch",
     ]
+
+
+def test_an_earlier_model_loses_the_values_that_it_only_quoted_when_it_is_made_public(cli, hub):
+    assert any(
+        fold(v) == w for table in armilu.load(STORED / "export").config.canonical.values() for w, v in table.items()
+    )
+    assert cli("push", STORED / "export", "me/old", "--public").status == 0
+    assert not any(fold(v) == w for table in armilu.load("me/old").config.canonical.values() for w, v in table.items())
+
+
+@pytest.mark.slow
+def test_one_changed_byte_of_a_new_models_weights_is_noticed(cli, hub, learnt):
+    content = (path := learnt.path / "model.safetensors").read_bytes()
+    path.write_bytes(content[:-4] + bytes([content[-4] ^ 1]) + content[-3:])
+    assert ("its weights are damaged" in cli("push", learnt.path, "me/a").refusal, hub.repos) == (True, {})
 
 
 def test_an_earlier_build_with_unread_columns_is_not_made_public(cli, hub, tmp_path):
@@ -133,7 +161,11 @@ def test_parsing_keeps_gold_labels(cli, data, tmp_path):
     write(tmp_path, {"a.csv": "text,acts,confidence\nThanks,thank,high\n"})
     write(tmp_path, {"b.jsonl": (once := cli("parse", "--input", tmp_path / "a.csv").out)})
     assert json.loads(once).items() >= {"gold_acts": "thank", "input_confidence": "high"}.items()
-    assert cli("parse", "--input", tmp_path / "b.jsonl").out == once
+    twice = json.loads(cli("parse", "--input", tmp_path / "b.jsonl").out)
+    assert twice.items() >= (json.loads(once) | {"input_acts": twice["acts"]}).items()
+    assert list(rows.with_format("numpy").map(parser, batched=True).with_format(None)["gold_penman"]) == list(
+        rows["penman"]
+    )
 
 
 @pytest.fixture

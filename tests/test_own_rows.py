@@ -173,11 +173,16 @@ def test_a_turn_keeps_its_split_when_other_rows_change(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "more", "cause"),
-    [("a.jsonl", {"context": ["Hello"]}, "begin with the same turn"), ("train.jsonl", {}, "names only train")],
+    [("a.jsonl", {"dialogue_id": 1}, "have one dialogue id"), ("train.jsonl", {}, "names only train")],
 )
 def test_a_missing_split_is_explained(tmp_path, name, more, cause):
     corpus = corpus_of(tmp_path, {name: lines(*({"text": f"turn {n}", "acts": "a"} | more for n in range(50)))})
     assert corpus.notes[-1].startswith("There is no validation or test split") and cause in corpus.notes[-1]
+
+
+def test_the_answers_to_one_question_are_spread_over_the_splits(tmp_path):
+    rows = ({"text": f"day {n}", "context": ["Which day?"], "acts": "a"} for n in range(200))
+    assert 140 < corpus_of(tmp_path, {"a.jsonl": lines(*rows)}).sizes["train"] < 180
 
 
 def test_sources_in_any_formats_are_joined_and_a_file_is_read_once(cli, tmp_path):

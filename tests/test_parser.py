@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -81,7 +82,8 @@ def test_only_words_with_a_value_of_their_own_become_canonical():
     twice = [said("One", "1"), said("9:00", "09:00"), said("2:15", "14:15"), said("same day", "monday", "on Monday")]
     disputed = [said("noon", "12:00"), said("noon", "13:00")]
     once = [said("Ely", "ely"), said("west", "east")]
-    assert learn_canonical_values(twice * 2 + disputed * 2 + once) == {"s": {"one": "1", "9:00": "09:00"}}
+    turns = [replace(turn, dialogue_id=name) for name in "ab" for turn in twice + disputed]
+    assert learn_canonical_values(turns + once * 2) == {"s": {"one": "1", "9:00": "09:00"}}
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_saving_a_config_and_reading_it_are_inverse(name, tmp_path):
     (config := read_config(STORED / name)).save(tmp_path)
     assert read_config(tmp_path) == config
     saved, stored = (json.loads((folder / "armilu.json").read_text()) for folder in (tmp_path, STORED / name))
-    assert saved.items() <= (stored | {"format_version": 2, "schema": {}}).items()
+    assert saved.items() <= (stored | {"format_version": 2, "schema": {}, "checksums": {}}).items()
 
 
 @pytest.mark.slow

@@ -97,6 +97,9 @@ def test_a_typing_mistake_stops_the_build_unless_the_schema_lists_it(tmp_path, r
         ("Some smoothies", "book(drink=smoothy)"),
         ("A savoury one", "book(taste=savory)"),
         ("On Fridays", "book(day=Friday)"),
+        ("An expresso", "book(drink=espresso)"),
+        ("It is refunded", "book(state=refund)"),
+        ("Do Warszawy", "book(city=Warszawa)"),
         ("Outside", "book(terrace=yes, people=20, day2=none)"),
         ("On Firday", "book(day=Friday)"),
         ("On Firday", "book(day=Firday)"),
@@ -104,6 +107,26 @@ def test_a_typing_mistake_stops_the_build_unless_the_schema_lists_it(tmp_path, r
 )
 def test_what_is_no_typing_mistake_builds(tmp_path, row):
     assert len(corpus_of(tmp_path, sheet(*BOOKINGS, row)).turns) == 7
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [("On Friday", "book(day=Firday)")] * 3,
+        [("bok it", "bok")],
+        [("a", "book(da=x)")],
+        [("firday", "book"), ("On Friday", "book(day=Firday)")],
+    ],
+)
+def test_a_mistake_is_found_if_it_was_copied_or_is_in_a_text_too(tmp_path, rows):
+    with pytest.raises(DataError, match="looks like a typing mistake"):
+        corpus_of(tmp_path, sheet(*BOOKINGS * 10, *rows))
+
+
+def test_entities_without_offsets_are_placed_by_evidence(tmp_path):
+    entities = [{"entity": "nights", "value": "2"}, {"entity": "rooms", "value": 2}]
+    files = {"a.jsonl": lines({"text": "2 rooms for 2 nights", "intent": "a", "entities": entities})}
+    assert starts(corpus_of(tmp_path, files)) == {"rooms": 0, "nights": 12}
 
 
 def test_corpora_and_exports_are_never_checked_for_typing_mistakes(tmp_path):
@@ -183,6 +206,14 @@ def test_a_workbook_reads_as_it_was_typed(cli, tmp_path):
     done = cli("parse", "--input", tmp_path / "a.xlsx")
     assert [json.loads(line)["text"] for line in done.out.splitlines()] == ["2", "17:30", "one"]
     assert "'notes'" in done.err
+
+
+def test_a_sheets_name_gives_its_split_and_a_stray_workbook_is_only_named(tmp_path):
+    rows = [["text", "acts", "split"], ["a", "b"]]
+    workbook(tmp_path / "a.xlsx", **{"Test data": rows, "Development": rows})
+    workbook(tmp_path / "budget.xlsx", costs=[["item", "price"]])
+    corpus = corpus_of(tmp_path, {"NOTES.md": "## intent:a\n- b", "b.csv": "text,acts\nc,b"})
+    assert (corpus.sizes, corpus.notes[0]) == ({"train": 2, "test": 1}, "Not read as table: NOTES.md, budget.xlsx.")
 
 
 def test_a_workbooks_faults_are_named(tmp_path):

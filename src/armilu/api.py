@@ -6,6 +6,7 @@ A function imports its libraries when it is called, so that `import armilu` stay
 from __future__ import annotations  # Signatures name `Parser`, which is too slow to import here.
 
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -59,6 +60,8 @@ def build(
     from armilu.data.reading import read_corpus
     from armilu.data.source import find_sources
 
+    if license and not re.fullmatch(r"[a-z0-9.-]+", license):
+        raise DataError(f"--license takes one of the Hub's ids, such as cc-by-4.0 or other, and not {license!r:.60}")
     corpus = read_corpus(*find_sources(source, format))
     corpus.name, corpus.credit, corpus.license = name or corpus.name, credit or corpus.credit, license or ""
     write_dataset(corpus, folder := Path(out))
@@ -299,12 +302,12 @@ def push(what: StrPath, repo: str, *, public: bool = False) -> PushResult:
     from armilu.hub.push import Repository
     from armilu.models.config import CONFIG_FILE
     from armilu.models.loading import is_starter
-    from armilu.publishing import check_folder
+    from armilu.publishing import prepare
 
     folder = STARTER if is_starter(what) else Path(what)
     if (folder / CONFIG_FILE).is_file() or (folder / MANIFEST_FILE).is_file():
-        check_folder(folder, repo_type := "model" if (folder / CONFIG_FILE).is_file() else "dataset", public)
-        (repository := Repository(repo, repo_type, public)).push_folder(folder)
+        changes = prepare(folder, repo_type := "model" if (folder / CONFIG_FILE).is_file() else "dataset", public)
+        (repository := Repository(repo, repo_type, public)).push_folder(folder, changes)
     elif what == "metric":
         (repository := Repository(repo, "space", public)).push_metric()
     else:

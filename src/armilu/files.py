@@ -1,5 +1,6 @@
 """Read users' files, and write outputs so that they appear whole or not at all."""
 
+import hashlib
 import io
 import json
 import os
@@ -69,6 +70,12 @@ def named_toml(name: str, folder: Path, kind: str) -> dict[str, Any]:
         return tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise DataError(f"{path}: not TOML ({reason(error)})") from None
+
+
+def file_sha256(path: Path) -> str:
+    """Return the SHA-256 digest of a file of any size, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def write_json(path: Path, content: object) -> None:

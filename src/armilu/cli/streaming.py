@@ -12,7 +12,8 @@ from tqdm import tqdm
 
 from armilu.data.unlabelled import InputRow, read_stream, read_whole
 from armilu.errors import DataError
-from armilu.models.parser import CHUNK_SIZE, Parser, kept_names
+from armilu.models.columns import kept_names
+from armilu.models.parser import CHUNK_SIZE, Parser
 
 
 def check_input(name: str) -> None:

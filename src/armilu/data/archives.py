@@ -2,8 +2,10 @@
 
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from typing import cast
 
@@ -20,6 +22,23 @@ def folder_of(file: File) -> File:
     if isinstance(file, Path):
         return file.parent if file.parent.name not in ("", "..") else file.absolute().parent.resolve()
     return cast(File, file.parent)
+
+
+def entries(folder: File) -> list[File]:
+    """List what a folder holds, by name."""
+    found = folder.iterdir() if isinstance(folder, Path) else _contents(folder.root)[folder.at]
+    return [folder / name for name in sorted(entry.name for entry in found)]
+
+
+@lru_cache(maxsize=1)
+def _contents(archive: zipfile.ZipFile) -> dict[str, list[PurePosixPath]]:
+    """Group the members of an archive by folder. `zipfile.Path` would go through all of them for each folder."""
+    contents = defaultdict(list)
+    for member in archive.namelist():
+        folder, slash, _ = member.rstrip("/").rpartition("/")
+        if (path := PurePosixPath(member)).name not in ("", ".."):
+            contents[folder + slash].append(path)
+    return contents
 
 
 def open_archive(path: Path) -> zipfile.Path:

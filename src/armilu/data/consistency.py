@@ -1,4 +1,4 @@
-"""Warn of labels that cannot all be learnt, or that a model could never get right."""
+"""Report what would make a corpus's scores mislead: labels that contradict, and splits that do not fit together."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -31,3 +31,11 @@ def report_unseen_intents(corpus: Corpus) -> None:
             )
             kind = f"intent is in {split} but not in train"
             corpus.warnings += [DataWarning(kind, uses[i].dialogue_id, uses[i].number, i) for i in unseen]
+
+
+def report_overlap(corpus: Corpus) -> None:
+    """Add a note to a corpus if a split that its source names has turns that train has too."""
+    trained = set() if corpus.drawn else {(turn.text, turn.context) for turn in corpus.splits.get("train", ())}
+    for split in (split for split in corpus.splits if split != "train"):
+        if count := sum((turn.text, turn.context) in trained for turn in corpus.splits[split]):
+            corpus.notes.append(f"Turns of {split} that train has too, with the same context: {count:,}.")

@@ -1,9 +1,11 @@
 """Read a turn once if a source holds it in two files. Turns that repeat in any other way are all kept."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from armilu.data.archives import File
 from armilu.data.corpus import Record
+from armilu.data.source import Source
 
 type RecordsByFile = dict[File, list[Record]]
 
@@ -23,13 +25,22 @@ def without_repeated_ids(records: RecordsByFile, notes: list[str]) -> RecordsByF
     return _counted(records, {file: [r for r in found if is_first(r, file)] for file, found in records.items()}, notes)
 
 
-def without_project_copies(records: RecordsByFile, is_project: bool, notes: list[str]) -> RecordsByFile:
-    """Keep each example of an assistant in only one of its files, as `rasa data split` and `convert` leave copies.
+def without_project_copies(records: RecordsByFile, sources: Sequence[Source], notes: list[str]) -> RecordsByFile:
+    """Keep each example of a Rasa assistant in only one of its files, as `rasa data split` and `convert` leave copies.
 
     Outside a project, files that all name their splits are a corpus, and keep every row.
     """
-    if not is_project and all(record.split for found in records.values() for record in found):
-        return records
+    assistants: dict[tuple[bool, object], RecordsByFile] = defaultdict(dict)
+    for source in (source for source in sources if source.format == "rasa"):
+        project = source.project()
+        assistants[bool(project), project or source.path] |= {file: records[file] for file in source.files}
+    for (is_project, _), files in assistants.items():
+        if is_project or not all(record.split for found in files.values() for record in found):
+            records = records | _one_copy_of_each(files, notes)
+    return records
+
+
+def _one_copy_of_each(records: RecordsByFile, notes: list[str]) -> RecordsByFile:
     holders = defaultdict(list)
     for file, found in records.items():
         for record in found:

@@ -52,11 +52,10 @@ class Record:
     turn: Turn
     warnings: Warnings = field(default_factory=list)
     split: str | None = None
-    #: Whether a person typed the labels, as acts or as a graph. If so, they are checked for typing mistakes, and their
-    #: words get offsets, once the whole source has been read.
-    typed_as: Literal["acts", "graph"] | None = None
-    #: The file and line of a typed row, for messages.
-    place: str = ""
+    #: The form of a row's labels. Their words get any offsets that they lack once the whole source has been read.
+    given_as: Literal["acts", "graph"] | None = None
+    #: The file and line of a row that a person typed, which is therefore checked for typing mistakes.
+    typed_at: str = ""
 
     def __post_init__(self) -> None:
         turn = self.turn

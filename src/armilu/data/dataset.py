@@ -20,7 +20,7 @@ from armilu.data.rows import CONFIGS, Config, Row, turn_from_row
 from armilu.data.source import DATA_SUFFIXES, Paths, as_list, find_sources
 from armilu.data.text_files import at_place
 from armilu.errors import DataError, GraphError, reason
-from armilu.files import check_version, locked, read_json, require_vacant, staged, write_json
+from armilu.files import check_version, file_sha256, locked, read_json, read_text, require_vacant, staged, write_json
 from armilu.hub.download import find_folder, sha256
 from armilu.notation import Turn
 from armilu.values.schema import Schema
@@ -146,7 +146,10 @@ def write_dataset(corpus: Corpus, out: Path) -> None:
 
 
 def check_intact(folder: Path) -> None:
-    """Raise DataError unless a built folder has every Parquet file of its build, unchanged, and no other."""
+    """Raise DataError unless a built folder has every Parquet file of its build, unchanged, and no other.
+
+    Its card may have been edited, but must still list those files, since that is how `datasets` finds them.
+    """
     Dataset.from_folder(folder)
     with at_place(str(folder / MANIFEST_FILE)):
         built, found = dict(read_json(folder / MANIFEST_FILE)["files"]), _digests(folder)
@@ -154,6 +157,11 @@ def check_intact(folder: Path) -> None:
         if name.partition("-")[0] in CONFIGS and name.endswith(".parquet") and built.get(name) != found.get(name):
             fault = "it is not the file that the build wrote" if name in found else "it is missing"
             raise DataError(f"{folder / name}: {fault}; build the dataset again")
+    header, end, _ = read_text(folder / "README.md").partition("\n---")
+    if not end or any(name not in header for name in built if name.endswith(".parquet")):
+        raise DataError(
+            f"{folder / 'README.md'}: its header no longer lists the dataset's files; build the dataset again"
+        )
 
 
 def _is_built(path: Path) -> bool:
@@ -197,7 +205,7 @@ def _replaceable_files(out: Path, source: str) -> set[str]:
 
 def _digests(folder: Path) -> dict[str, str]:
     files = (path for path in sorted(folder.iterdir()) if path.is_file() and not path.name.startswith("."))
-    return {path.name: sha256(path.read_bytes()) for path in files if path.name != MANIFEST_FILE}
+    return {path.name: file_sha256(path) for path in files if path.name != MANIFEST_FILE}
 
 
 def _file_name(config: str, split: str) -> str:

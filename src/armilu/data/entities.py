@@ -6,28 +6,25 @@ from typing import Any
 
 from armilu.data.corpus import Warnings
 from armilu.data.slot_assignment import UNASSIGNED
-from armilu.data.spans import NOT_IN_TEXT, with_span
+from armilu.data.spans import with_span
 from armilu.errors import DataError
 from armilu.notation import Act
 from armilu.notation.frame import Span, fold
-from armilu.notation.locate import choose_occurrence, find_occurrences
+from armilu.notation.locate import find_occurrences
 
 _NAME_KEYS = ("entity", "label", "type", "slot")
 _QUOTES = "\"'\u201c\u201d\u2018\u2019"
 
 
-def entity_acts(entities: Any, text: str, warnings: Warnings) -> list[Act]:
+def entity_acts(entities: Any, text: str, warnings: Warnings, need_offsets: bool = True) -> list[Act]:
     """Convert entities to acts whose intent is still unassigned. An entity's `value` becomes the canonical value."""
     if not isinstance(entities, list):
         raise DataError("`entities` must be a list")
-    acts: list[Act] = []
+    acts = []
     for act in _acts(entities, text, ""):
         if act.start is None or act.end is None:
-            taken = [(other.start, other.end or 0) for other in acts if other.start is not None]
-            if found := find_occurrences(act.value or "", text, whole=True):
-                act = Act(*act[:4], *choose_occurrence(found, taken))
-            else:
-                warnings.append((NOT_IN_TEXT, act[1:3]))
+            if need_offsets:
+                raise DataError(f"the entity {act.slot!r:.60} has no offsets")
         elif (span := _repaired(act.value or "", text, act.start, act.end)) != (act.start, act.end):
             warnings.append(("span cuts a word and misses its value, moved to the value", act[1:]))
             act = Act(*act[:4], *span)

@@ -53,7 +53,7 @@ class _Evidence:
 
 def place_typed_values(records: list[Record]) -> list[Record]:
     """Give offsets to the words of every typed row. A value that is not in its text becomes a constant."""
-    placed = [_placed(record, None) if record.typed_as else record for record in records]
+    placed = [_placed(record, None) if record.given_as else record for record in records]
     if all(placed):
         return list(filter(None, placed))
     evidence = _Evidence(record.turn for record in placed if record)
@@ -82,7 +82,7 @@ def _placed(record: Record, evidence: _Evidence | None) -> Record | None:
         for value, span in zip(values, found * len(values), strict=False):
             spans[id(value.words)], taken[span] = span, value.frame
     meaning = meaning.map_words(lambda w: replace(w, start=at[0], end=at[1]) if (at := spans.get(id(w))) else w)
-    finish = _as_acts if record.typed_as == "acts" else locate_or_keep_as_constant
+    finish = _as_acts if record.given_as == "acts" else locate_or_keep_as_constant
     return record.with_meaning(finish(meaning, text, warnings), *warnings)
 
 

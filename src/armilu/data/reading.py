@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from armilu.data.consistency import contradictions, report_unseen_intents
+from armilu.data.consistency import contradictions, report_overlap, report_unseen_intents
 from armilu.data.copies import RecordsByFile, without_project_copies, without_repeated_ids
 from armilu.data.corpus import SPLITS, Corpus, DataWarning, Record, listing
 from armilu.data.formats import ASSISTANT_FORMATS, multiwoz
@@ -21,7 +21,7 @@ from armilu.errors import DataError
 from armilu.values.schema import Schema
 
 
-def read_corpus(*sources: Source, allow_typos: bool = False) -> Corpus:
+def read_corpus(*sources: Source) -> Corpus:
     """Read every turn of some sources.
 
     Raises DataError if a file is malformed, a source has no labelled turn, or a typed row seems to have a mistake.
@@ -30,12 +30,13 @@ def read_corpus(*sources: Source, allow_typos: bool = False) -> Corpus:
     own_schemas = [
         read_schema_file(file, corpus.notes) for file in dict.fromkeys(f for s in sources for f in s.schemas)
     ]
-    origins, records, schemas = [], [], [corpus.schema]
-    for number, source in enumerate(sources, 1):
-        for file, found in _read_source(source, corpus, schemas).items():
-            origins += [f"{number}/" * (len(sources) > 1) + source.name_of(file)] * len(found)
-            records += found
-    if not records:
+    schemas = [corpus.schema]
+    by_file = {file: found for source in sources for file, found in _read_source(source, corpus, schemas).items()}
+    by_file = without_project_copies(by_file, sources, corpus.notes)
+    prefixes = [f"{number}/" * (len(sources) > 1) for number in range(1, len(sources) + 1)]
+    names = {file: prefix + s.name_of(file) for prefix, s in zip(prefixes, sources, strict=True) for file in s.files}
+    origins = [names[file] for file, found in by_file.items() for _ in found]
+    if not (records := [record for found in by_file.values() for record in found]):
         raise DataError(f"{sources[0].path}: there is no labelled user turn in it")
     corpus.schema = Schema.merged([*own_schemas, *schemas])
     if len({schema.locale[:2].lower() for schema in schemas if schema.locale}) > 1:  # No one language is the data's.
@@ -46,12 +47,12 @@ def read_corpus(*sources: Source, allow_typos: bool = False) -> Corpus:
 
     own_data = all(source.format in (*ASSISTANT_FORMATS, "table") for source in sources)
     records = place_typed_values(respell_labels(records, unify=own_data))
-    if not allow_typos:
-        check_typos(records, corpus.schema)
+    check_typos(records, corpus.schema)
     _add_turns(corpus, apply_synonyms(records, corpus.schema), origins)
     if own_data:
         corpus.warnings += contradictions(corpus.turns)
     report_unseen_intents(corpus)
+    report_overlap(corpus)
     return corpus
 
 
@@ -86,31 +87,30 @@ def _read_source(source: Source, corpus: Corpus, schemas: list[Schema]) -> Recor
     if source.files and not any(records.values()) and source.format != "rasa":  # A Rasa file may hold only synonyms.
         raise DataError(f"{source.path}: there is no labelled user turn in it")
     records = _with_named_splits(source, without_repeated_ids(records, corpus.notes), corpus.notes)
-    if source.format == "rasa":
-        records = without_project_copies(records, source.is_project, corpus.notes)
-    if source.unread:
-        corpus.notes.append(f"Not read as {source.format}: {listing(map(source.name_of, source.unread))}.")
+    corpus.notes += source.unread_notes()
     return records
 
 
 def _with_named_splits(source: Source, records: RecordsByFile, notes: list[str]) -> RecordsByFile:
     """Give each record that has no split the one that its dialogue names, or else the one in the name of its file."""
+    by_name = source.named_splits({file: _intents(found) for file, found in records.items()})
     named: RecordsByFile = {}
-    by_name = {}
+    used = {}
     for file, found in records.items():
         of_dialogue = {record.turn.dialogue_id: record.split for record in found if record.split} | {"": None}
-        splits = [record.split or of_dialogue.get(record.turn.dialogue_id) for record in found]
-        if not all(splits):
-            by_name[file] = source.split_of(file, {f.intent for record in found for f in record.turn.meaning.frames})
-        splits = [split or by_name[file] for split in splits]
-        named[file] = [
-            r if r.split == split else replace(r, split=split) for r, split in zip(found, splits, strict=True)
-        ]
-    if any(by_name.values()):
-        notes.append(
-            f"By name, {listing(f'{source.name_of(f)} is {split or "train"}' for f, split in by_name.items())}."
-        )
+        named[file] = []
+        for record in found:
+            if not (split := record.split or of_dialogue.get(record.turn.dialogue_id)):
+                split = used[file] = by_name[file]
+            named[file].append(record if split == record.split else replace(record, split=split))
+    if any(used.values()):
+        names = (f"{source.name_of(file)} is {split or 'train'}" for file, split in used.items())
+        notes.append(f"By name, {listing(names)}.")
     return named
+
+
+def _intents(records: list[Record]) -> set[str]:
+    return {frame.intent for record in records for frame in record.turn.meaning.frames}
 
 
 def _add_turns(corpus: Corpus, records: list[Record], origins: list[str]) -> None:

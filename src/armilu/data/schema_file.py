@@ -13,7 +13,7 @@ SCHEMA_FILES = ("schema.yml", "schema.yaml")
 def read_schema_file(path: File, notes: list[str]) -> Schema:
     """Read a schema, and add a note that says so. Other tools use the same file name; such a file is only named."""
     content, keys = yaml_content(path), [member.name for member in fields(Schema)]
-    if isinstance(content, dict) and content.keys().isdisjoint(keys):
+    if content and (not isinstance(content, dict) or content.keys().isdisjoint(keys)):
         notes.append(f"Not read: {path.name}, which has none of a schema's keys ({', '.join(keys)}).")
         return Schema()
     notes.append(f"The schema is from {path.name}.")

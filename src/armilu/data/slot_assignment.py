@@ -13,10 +13,17 @@ UNASSIGNED = ""
 
 def unassigned_meaning(intents: Sequence[str], slots: Iterable[Act]) -> Meaning:
     """Build a meaning from a turn's intents and slots. With several intents, the slots go under `UNASSIGNED`."""
+    return Meaning.from_acts(act for acts in unassigned_frames(intents, slots) for act in acts)
+
+
+def unassigned_frames(intents: Sequence[str], slots: Iterable[Act]) -> list[list[Act]]:
+    """Return the acts of each frame that `unassigned_meaning` would have."""
     intents = list(dict.fromkeys(intent.strip() for intent in intents))
     if not all(intents):
         raise DataError("an intent has no name")
-    return _meaning(intents, [act._replace(intent=intents[0] if len(intents) == 1 else UNASSIGNED) for act in slots])
+    owner = intents[0] if len(intents) == 1 else UNASSIGNED
+    owned = [act._replace(intent=owner) for act in slots]
+    return [owned] * bool(owned) + [[Act(intent)] for intent in intents if not (owned and intent == owner)]
 
 
 class SlotAssigner:

@@ -1,29 +1,26 @@
 """Find the files of a source, and recognise their format."""
 
 import os
-import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import NamedTuple
 
 from armilu.data.archives import File, folder_of, open_archive
+from armilu.data.corpus import listing
+from armilu.data.folders import files_under, top_folder
 from armilu.data.formats import FORMATS, multiwoz_release, rasa, seq, table
 from armilu.data.schema_file import SCHEMA_FILES
-from armilu.data.splits import split_in_name
+from armilu.data.splits import is_only_a_split, split_in_name
 from armilu.data.text_files import check_size, read_head, read_source_text
 from armilu.data.workbooks import WORKBOOK_SUFFIXES
 from armilu.errors import DataError
 from armilu.files import StrPath
 
-MAX_FILES = 10_000
-
 DATA_SUFFIXES = {".txt", ".in", ".md", ".yml", ".yaml", ".zip", *table.SUFFIXES}
 #: These formats keep each split in its own folder, so the name of the folder gives the split of a single file too.
 _IN_SPLIT_FOLDERS = ("seq", "sgd", "multiwoz22")
-#: A folder with one of these files is an output of ARMILU or a virtual environment, and holds no source.
-_NOT_SOURCES = {"build.json", "armilu.json", "pyvenv.cfg"}
 
 #: A path, or several.
 type Paths = StrPath | Sequence[StrPath]
@@ -57,11 +54,34 @@ class Source(NamedTuple):
         """Return a file's path within the source."""
         return Path(os.path.relpath(str(file), str(self.root))).as_posix() if self.root else file.name
 
-    def split_of(self, file: File, intents: Collection[str]) -> str | None:
-        """Return the split that the name of a file with these intents gives, or else that of a folder that it is in."""
+    def unread_notes(self) -> list[str]:
+        """Return a sentence that names the data files which will not be read, if there are any."""
+        return [f"Not read as {self.format}: {listing(map(self.name_of, self.unread))}."] if self.unread else []
+
+    def project(self) -> Path | None:
+        """Return the Rasa project that the source is, or is a part of, or None."""
+        if self.is_project:
+            return self.path.resolve()
+        above = self.path.resolve().parents[:2]
+        return next((top for top in above if any((top / name).is_file() for name in rasa.PROJECT_FILES)), None)
+
+    def named_splits(self, intents: Mapping[File, set[str]]) -> dict[File, str | None]:
+        """Return the split that the name of each file gives, or else that of a folder that it is in, or None.
+
+        An assistant's files are often named after topics, such as `covid_tests.yml`. So a Rasa file that shares no
+        intent with the training files is held out only if a name says nothing but its split.
+        """
+        names = {file: self._names(file) for file in intents}
+        splits = {f: next(filter(None, (split_in_name(name, intents[f]) for name in names[f])), None) for f in intents}
+        trained = {intent for file, split in splits.items() if split in (None, "train") for intent in intents[file]}
+        if self.format != "rasa" or not trained:
+            return splits
+        is_topic = {f: trained.isdisjoint(intents[f]) and not any(map(is_only_a_split, names[f])) for f in intents}
+        return {file: None if is_topic[file] else split for file, split in splits.items()}
+
+    def _names(self, file: File) -> list[str]:
         own = [folder_of(file).name] if self.format in _IN_SPLIT_FOLDERS else []
-        names = [file.stem, *own, *PurePosixPath(self.name_of(file)).parts[-2::-1]]
-        return next(filter(None, (split_in_name(name, intents) for name in names)), None)
+        return [file.stem, *own, *PurePosixPath(self.name_of(file)).parts[-2::-1]]
 
 
 def find_sources(paths: Paths | None, format: str | None = None) -> list[Source]:
@@ -101,7 +121,7 @@ def find_source(path: StrPath | None, format: str | None = None) -> Source:
         return Source(path, "table", [], [], [path])
     file = path.with_name(seq.NAMES[0]) if path.name in seq.NAMES else path
     if path.suffix.lower() == ".zip" and (format or format_of(file)) not in ("multiwoz", "unified"):
-        return _in_folder(path, _top_folder(open_archive(path)), format)
+        return _in_folder(path, top_folder(open_archive(path)), format)
     if not (format := format or format_of(file)):
         raise DataError(f"{path}: {_why_unknown(path)}")
     return Source(path, format, [file], [], _schemas_in(path.parent))
@@ -131,18 +151,13 @@ def _why_unknown(path: Path) -> str:
     return f"{cause}; --format takes {', '.join(FORMATS)}"
 
 
-def _top_folder(archive: zipfile.Path) -> File:
-    """Return the one folder that was zipped, if there is one, so that an archive reads as that folder does."""
-    if len(archive.root.namelist()) > MAX_FILES:
-        raise DataError(f"{archive.filename}: it holds more than {MAX_FILES:,} files")
-    entries = _visible(archive)
-    return entries[0] if len(entries) == 1 and entries[0].is_dir() else archive
-
-
 def _in_folder(path: Path, root: File, format: str | None) -> Source:
-    everything = list(_data_files(root))
+    everything = [file for file in files_under(root) if file.suffix.lower() in DATA_SUFFIXES]
     formats = _formats([file for file in everything if file.name not in SCHEMA_FILES])
-    source = Source(path, "", [], [], _schemas_in(root), root, any(map(rasa.is_project_file, everything)))
+    source = Source(
+        path, "", [], [], _schemas_in(root), root, any(file.name in rasa.PROJECT_FILES for file in everything)
+    )
+    formats = {file: None if _is_stray(file, source, formats) else name for file, name in formats.items()}
     found = {name: file for file, name in formats.items() if name}
     # MultiWOZ's release has other files beside its dialogues, and may lie there unpacked too.
     if "multiwoz" in found and (format == "multiwoz" or not (format or "unified" in found)):
@@ -150,10 +165,10 @@ def _in_folder(path: Path, root: File, format: str | None) -> Source:
         if len(releases := [file for file in releases if file.name == "data.json"] or releases) == 1:
             return source._replace(format="multiwoz", files=releases)
     format = format or _main_format(source, formats)
-    if not (files := [file for file, name in formats.items() if name == format and not _has_csv_copy(file)]):
+    if not (files := [file for file, name in formats.items() if name == format]):
         raise DataError(f"{path}: no file in it has the format {format}")
     if format != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
-        suffixes = {file.suffix for file in files}
+        suffixes = {file.suffix for file in files}.difference(WORKBOOK_SUFFIXES)
         files += [f for f, name in formats.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
     for file in files:
         check_size(file)
@@ -190,32 +205,21 @@ def _main_format(source: Source, formats: dict[File, str | None]) -> str:
     return next(iter(found))
 
 
-def _has_csv_copy(file: File) -> bool:
-    return file.suffix.lower() in WORKBOOK_SUFFIXES and (folder_of(file) / f"{file.stem}.csv").exists()
+def _is_stray(file: File, source: Source, formats: dict[File, str | None]) -> bool:
+    """Tell whether a workbook or a Markdown file only lies beside a folder's data, as copies, budgets and notes do."""
+    if (suffix := file.suffix.lower()) not in (".md", *WORKBOOK_SUFFIXES) or not formats[file]:
+        return False
+    others = (other for other, name in formats.items() if name and other != file)
+    if suffix != ".md":
+        return (folder_of(file) / f"{file.stem}.csv").exists() or (any(others) and not table.has_rows(file))
+    *folders, _ = source.name_of(file).split("/")
+    if source.is_project and source.root and (source.root / "data").is_dir():
+        return "data" not in folders and not any(map(split_in_name, [file.stem, *folders]))
+    return not source.is_project and any(formats[other] != "rasa" and other.suffix != ".json" for other in others)
 
 
 def _schemas_in(folder: File) -> list[File]:
     return [file for name in SCHEMA_FILES if (file := folder / name).is_file()]
-
-
-def _data_files(root: File) -> Iterator[File]:
-    """Yield the files under a folder that could hold data, the nearest first."""
-    waiting, seen = [root], 0
-    while waiting:
-        paths = _visible(folder := waiting.pop(0))
-        if (seen := seen + len(paths)) > MAX_FILES:
-            raise DataError(f"{root}: it holds more than {MAX_FILES:,} files; name the corpus's own folder")
-        if _NOT_SOURCES.isdisjoint(names := {path.name for path in paths}):
-            waiting += (path for path in paths if path.is_dir() and path.name != "node_modules")
-            yield from (path for path in paths if path.is_file() and path.suffix.lower() in DATA_SUFFIXES)
-            if "seq.out" in names and "seq.in" not in names:
-                raise DataError(f"{folder / 'seq.in'}: it is missing beside seq.out")
-
-
-def _visible(folder: File) -> list[File]:
-    """List what a folder holds, without hidden files, Office's lock files, and the likes of `__MACOSX`."""
-    entries: list[File] = [path for path in folder.iterdir() if not path.name.startswith((".", "~$", "__"))]
-    return sorted(entries, key=lambda path: path.name)
 
 
 def _companions(format: str, file: File) -> list[File]:

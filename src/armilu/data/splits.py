@@ -8,7 +8,6 @@ from collections.abc import Collection, Sequence
 from armilu.data.corpus import SPLITS
 from armilu.errors import DataError
 from armilu.notation import Turn
-from armilu.notation.frame import fold
 
 _WORDS = {
     **dict.fromkeys(("train", "training"), "train"),
@@ -41,6 +40,16 @@ def split_in_name(name: str, intents: Collection[str] = ()) -> str | None:
     return None
 
 
+def is_only_a_split(name: str) -> bool:
+    """Tell whether a name says nothing but a split, in a word that is seldom a topic.
+
+    >>> [is_only_a_split(name) for name in ("Test data", "dev", "covid_test", "Development")]
+    [True, True, False, False]
+    """
+    words = [re.sub("(set|data)$", "", word) for word in _words(name) if word not in _FILE_WORDS]
+    return len(words) == 1 and words[0] in _WORDS.keys() - {"testing", "development"}
+
+
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
@@ -58,7 +67,7 @@ def draw_splits(turns: Sequence[Turn], held_out: Sequence[str] = SPLITS[1:], see
     A hash of the dialogue decides, so a turn stays in its split when others are added, changed or removed. The one
     exception: if train would have no example of an intent or a slot, one dialogue that has it goes to train.
     """
-    keys = [dialogue_key(turn) for turn in turns]
+    keys = [turn.dialogue_key for turn in turns]
     hashes = {key: int.from_bytes(hashlib.sha256(f"{seed} {key}".encode()).digest()) for key in set(keys)}
     splits = {key: held_out[tenth] if (tenth := n % 10) < len(held_out) else "train" for key, n in hashes.items()}
     holders = defaultdict(set)
@@ -70,18 +79,9 @@ def draw_splits(turns: Sequence[Turn], held_out: Sequence[str] = SPLITS[1:], see
     return [splits[key] for key in keys]
 
 
-def dialogue_key(turn: Turn) -> str:
-    """Return what identifies a turn's dialogue: its id or, without one, its first turn.
-
-    So repeated texts stay together. An id such as `#7` is only a position in the source, and does not count.
-    """
-    has_id = turn.dialogue_id and not re.fullmatch(r"#\d+", turn.dialogue_id)
-    return f"id {turn.dialogue_id}" if has_id else f"text {fold((*turn.context, turn.text)[0])}"
-
-
 def why_not_drawn(turns: Sequence[Turn]) -> str:
     """Say why a draw from some turns left a split empty, in words that follow "because"."""
-    if (dialogues := len(set(map(dialogue_key, turns)))) == 1 < len(turns):
-        return "all the turns have one dialogue id or begin with the same turn, and a dialogue stays in one split"
+    if (dialogues := len({turn.dialogue_key for turn in turns})) == 1 < len(turns):
+        return "all the turns have one dialogue id, or the same text and context, and such turns stay in one split"
     counted = f"{dialogues:,} different {'turn or dialogue' if dialogues == 1 else 'turns or dialogues'}"
     return f"a split gets about one in ten of the {counted}, and train keeps an example of every intent and slot"

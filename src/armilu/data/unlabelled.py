@@ -7,13 +7,14 @@ from itertools import chain, dropwhile, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from armilu.data.archives import File
 from armilu.data.formats import STREAM_FORMATS, seq
 from armilu.data.formats.table import EMPTY, JSON_SUFFIXES, SHEET_SUFFIXES, has_text_column, parse_context
 from armilu.data.json_records import JsonObject, is_json_document, json_lines, json_objects
 from armilu.data.reading import read_corpus
 from armilu.data.sheets import FIRST_LINES, column_name, has_header, sheet_rows
 from armilu.data.source import find_source, format_of
-from armilu.data.text_files import Line, at_place, numbered_lines, read_head
+from armilu.data.text_files import Line, at_place, numbered_lines, read_head, read_source_bytes
 from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError
 from armilu.notation.turn import check_turn
@@ -37,22 +38,30 @@ def read_whole(path: Path, format: str | None, notes: list[str]) -> list[InputRo
 
     A source's labels become the fields `penman` and `acts`. What was not read is added to `notes`.
     """
-    suffix = path.suffix.lower()
     if not (path.is_file() or path.is_dir()) or format in ("csv", "text"):
         return None
-    if path.is_file() and suffix in WORKBOOK_SUFFIXES:
+    many_files = path.is_dir() or path.suffix.lower() == ".zip" or path.name == seq.NAMES[0]
+    if not many_files and (format or format_of(path)) in (None, "table", "jsonl"):
+        return _whole_table(path, notes)
+    source = find_source(path, format)
+    notes += source.unread_notes()
+    if source.format != "table":
+        return list(_checked((str(path), turn.row() | turn.labels()) for turn in read_corpus(source).turns))
+    rows: list[InputRow | DataError] = []
+    for file in source.files:
+        whole = _whole_table(file, notes)
+        rows += (
+            read_stream(io.BytesIO(read_source_bytes(file)), str(file), None, lambda: None) if whole is None else whole
+        )
+    return rows
+
+
+def _whole_table(path: File, notes: list[str]) -> list[InputRow | DataError] | None:
+    if (suffix := path.suffix.lower()) in WORKBOOK_SUFFIXES:
         sheets = read_workbook(path, "text")
-        notes += [
-            f"Not read: the sheet {title!r}, which is hidden or has no header."
-            for title, rows in sheets
-            if rows is None
-        ]
+        skipped = (sheet.title for sheet in sheets if sheet.rows is None)
+        notes += [f"Not read: the sheet {title!r}, which is hidden or has no header." for title in skipped]
         return list(_checked(starmap(_fields, (row for _, rows in sheets for row in rows or ()))))
-    many_files = path.is_dir() or suffix == ".zip" or path.name == seq.NAMES[0]
-    if many_files or (format or format_of(path)) not in (None, "table", "jsonl"):
-        corpus = read_corpus(find_source(path, format), allow_typos=True)
-        notes += [note for note in corpus.notes if note.startswith("Not read")]
-        return list(_checked((str(path), turn.row() | turn.labels()) for turn in corpus.turns))
     if suffix not in SHEET_SUFFIXES and is_json_document(read_head(path)):
         return list(_checked(json_objects(path)))
     return None

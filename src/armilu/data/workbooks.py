@@ -28,8 +28,8 @@ class Sheet(NamedTuple):
     rows: list[tuple[Line, dict[str, str]]] | None
 
 
-def read_workbook(path: File, required: str, one_of: Sequence[str] = ()) -> list[Sheet]:
-    """Read each sheet that is not empty. A header is found as for CSV. Raises DataError if no sheet has one."""
+def read_workbook(path: File, required: str, one_of: Sequence[str] = (), optional: bool = False) -> list[Sheet]:
+    """Read each sheet that is not empty. Unless a header is `optional`, raises DataError if no sheet has one."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
     _check_limits(content := read_source_bytes(path), path)
@@ -42,7 +42,7 @@ def read_workbook(path: File, required: str, one_of: Sequence[str] = ()) -> list
                 sheets.append(Sheet(about.name, _rows(cells, place, required, one_of) if shown else None))
     except CalamineError as error:
         raise DataError(f"{path}: not an Excel workbook, or a damaged one ({reason(error)})") from None
-    if all(sheet.rows is None for sheet in sheets):
+    if not optional and all(sheet.rows is None for sheet in sheets):
         raise no_header(path, required, one_of)
     return sheets
 

@@ -11,7 +11,7 @@ def hub_cause(error: BaseException) -> str:
 
     if str(error).startswith("Invalid metadata"):
         fields = "; ".join(line.removeprefix("- ") for line in str(error).splitlines()[1:])
-        return f"the Hub refused the header of README.md: {fields}"[:_MAX_CHARACTERS]
+        return f"correct the header of README.md, which the Hub refused: {fields}"[:_MAX_CHARACTERS]
     refusal = next((found for found in (error, error.__cause__) if isinstance(found, HfHubHTTPError)), None)
     if refusal is None:
         return reason(error)

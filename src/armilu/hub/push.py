@@ -1,6 +1,5 @@
 """Upload a model, a dataset or the metric to the Hugging Face Hub."""
 
-import json
 import re
 import shlex
 import sys
@@ -13,7 +12,7 @@ from typing import Any
 from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, RepoCard, get_token
 
 from armilu.errors import HubError
-from armilu.files import bundled, read_json, read_text
+from armilu.files import bundled, read_text
 from armilu.hub.failures import hub_cause, status_of
 
 #: The files that ARMILU writes into each kind of folder. No other file in a folder is uploaded.
@@ -25,8 +24,6 @@ _OWN_FILES = {
     ),
     "dataset": ("build.json", "oddities.json", "armilu-*.parquet", "bio-*.parquet", "raw-*.parquet"),
 }  # fmt: skip
-#: The files that go only to a private repository.
-_PRIVATE_FILES = ("trained_turns.json",)
 #: The files by which an earlier push is recognised, for each type of repository or, for a Space, each SDK.
 _MARKS = {
     "model": ("armilu.json",),
@@ -37,7 +34,6 @@ _MARKS = {
 #: What the Hub itself writes into the files of a new repository, outside the header of its card.
 _BOILERPLATE = {"README.md": r"\A\s*(Check out the configuration reference at \S+\s*)?\Z", "index.html": "static Space"}
 _CHECK_TOKEN = "check the name, and that your token may write (`hf auth login`)"
-_PAY = "use an account or an organisation that has one"
 
 
 class Repository:
@@ -72,16 +68,16 @@ class Repository:
         if private and public:
             print(f"{self.name} exists and stays private; change that in its settings.", file=sys.stderr)
 
-    def push_folder(self, folder: Path) -> None:
-        """Upload the files that ARMILU wrote in a model's or a dataset's folder, replacing those of an earlier push."""
+    def push_folder(self, folder: Path, changes: dict[str, bytes | None]) -> None:
+        """Upload the files that ARMILU wrote in a model's or a dataset's folder, replacing those of an earlier push.
+
+        `changes` gives the content to send in place of some files, or None for a file that is not to be sent.
+        """
         patterns = _OWN_FILES[self.repo_type]
         files: dict[str, Path | bytes] = {path.name: path for own in patterns for path in folder.glob(own)}
-        files = {name: path for name, path in files.items() if not (self.public and name in _PRIVATE_FILES)}
         if (folder / "README.md").is_file():
             files["README.md"] = self._card(folder / "README.md")
-        if "build.json" in files:  # `source` is a hash of the source's path, which only a local rebuild needs.
-            manifest = {key: value for key, value in read_json(folder / "build.json").items() if key != "source"}
-            files["build.json"] = json.dumps(manifest, ensure_ascii=False, indent=1).encode()
+        files = {name: content for name, content in (files | changes).items() if content is not None}
         retry_command = shlex.join(["armilu", "push", str(folder), self.name, *(["--public"] if self.public else [])])
         with _hub_errors(f"the upload to {self.name} failed", f"{folder} is kept; send it with `{retry_command}`"):
             # An earlier model's weights or an earlier dataset's splits would be loaded in place of the new ones.
@@ -149,5 +145,6 @@ def _hub_errors(what: str, advice: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # The client's errors have no common base.
-        unpaid = advice == _CHECK_TOKEN and status_of(error) == 402
-        raise HubError(f"{what} ({hub_cause(error)}); {_PAY if unpaid else advice}") from None
+        if advice == _CHECK_TOKEN and status_of(error) == 402:
+            advice = "use an account or an organisation that has one"
+        raise HubError(f"{what} ({hub_cause(error)}); {advice}") from None

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from armilu.files import write_json
+from armilu.files import file_sha256, write_json
 from armilu.models.ontology import Ontology
 from armilu.models.options import Keyed
 from armilu.values.canonical import CanonicalTable
@@ -48,11 +48,18 @@ class ModelConfig(Keyed):
         return super().from_dict({**table, **parts})
 
     def save(self, folder: Path) -> None:
-        """Write `armilu.json` into a checkpoint's folder."""
+        """Write `armilu.json` into a checkpoint's folder, with a checksum of each file of weights that is there."""
         header = {"format_version": FORMAT_VERSION, "kind": self.kind}
         parts = {"ontology": asdict(self.ontology), "schema": self.schema.to_dict()}
-        write_json(folder / CONFIG_FILE, header | self.to_dict() | parts)
+        write_json(folder / CONFIG_FILE, header | self.to_dict() | parts | {"checksums": weight_checksums(folder)})
 
     def tuned_settings(self) -> dict[str, Any]:
         """Return the settings that validation chose, by name, for the model's card."""
         return {}
+
+
+def weight_checksums(folder: Path) -> dict[str, str]:
+    """Return the SHA-256 digest of each file of weights in a checkpoint's folder, by its name."""
+    return {
+        path.name: file_sha256(path) for path in sorted([*folder.glob("model*.safetensors"), *folder.glob(ONNX_FILE)])
+    }

@@ -1,6 +1,5 @@
 """Find a model by its name, and load it as a parser."""
 
-import math
 import os
 from pathlib import Path
 from typing import Any
@@ -15,8 +14,6 @@ from armilu.models.kinds import model_kind, read_config
 from armilu.models.parser import Parser
 from armilu.models.tokenizer import Tokenizer
 from armilu.version import __version__
-
-_PROBE = "I need a table for two."
 
 
 def load(model: StrPath | None = None, device: str | None = None, precision: str = "auto") -> Parser:
@@ -55,20 +52,9 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
     return parser
 
 
-def check_model(folder: Path) -> None:
-    """Raise ModelError or DataError unless the model in a folder loads, parses, and has weights that are numbers."""
-    parser = load(folder, "cpu")
-    try:
-        confidences = [found.confidence for found in parser.model.predict(parser.encoder.encode(_PROBE))]
-    except Exception as error:  # Weights that do not fit their config fail in many ways.
-        raise ModelError(f"{folder}: this model cannot parse ({reason(error)})") from error
-    if not all(map(math.isfinite, confidences)):
-        raise ModelError(f"{folder}: this model's weights are damaged")
-
-
 def _try_device(parser: Parser, device: str) -> None:
     try:
-        parser.parse(_PROBE)
+        parser.parse("Hello")
     except (RuntimeError, TypeError) as error:
         raise ModelError(f"this model cannot run on the device {device} ({reason(error)}); use --device cpu") from None
 

@@ -1,6 +1,6 @@
 """The parser, which takes text and returns graphs, and the results that it returns."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, chain, islice
 from pathlib import Path
@@ -8,11 +8,11 @@ from typing import Any, Literal, overload
 
 from armilu.errors import DataError
 from armilu.models.calibration import calibrate
+from armilu.models.columns import output_columns
 from armilu.models.config import ModelConfig
 from armilu.models.inputs import EncodedInput, InputEncoder
 from armilu.models.model import Model, Prediction, merge_parts
 from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
-from armilu.notation.frame import acts_arrow_type
 from armilu.notation.turn import check_turn
 from armilu.values.canonical import with_canonical
 
@@ -77,33 +77,6 @@ class DialogueParse:
         return self.penman
 
 
-def kept_names(fields: Container[str]) -> dict[str, str]:
-    """Return a new name for each field of a row that its parse would overwrite.
-
-    Labels become `gold_penman` and `gold_acts`. A row that has gold labels and a `confidence` is an earlier output, and
-    its parse is replaced. Any other field in the way gets `input_` before its name.
-
-    >>> kept_names(["text", "acts"]), kept_names(["text", "gold_acts", "penman", "confidence", "acts"])
-    ({'acts': 'gold_acts'}, {})
-    """
-    if "confidence" in fields and ("gold_penman" in fields or "gold_acts" in fields):
-        return {}
-    names = {name: f"input_{name}" if f"gold_{name}" in fields else f"gold_{name}" for name in ("penman", "acts")}
-    return {old: new for old, new in (names | {"confidence": "input_confidence"}).items() if old in fields}
-
-
-def _as_columns(parses: Sequence[Parse], typed: bool) -> dict[str, Any]:
-    """Return the output fields of some parses as columns, whose cells are Arrow scalars if `typed` is set.
-
-    `datasets` needs the types, because it cannot infer them from a batch whose acts all lack offsets or slots.
-    """
-    import pyarrow as pa
-
-    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type()})
-    found = pa.Table.from_pylist([parse.output_fields() for parse in parses], schema)
-    return {name: list(found[name]) for name in schema.names} if typed else found.to_pydict()
-
-
 def is_batch(given: object) -> bool:
     """Tell whether an argument is a series of turns. A data frame is not, since it iterates over its column names."""
     return (
@@ -143,9 +116,8 @@ class Parser:
         """
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        table = getattr(batch, "pa_table", None)
-        kept = {new: list((batch if table is None else table)[old]) for old, new in kept_names(batch).items()}
-        return kept | _as_columns(self.parse(batch["text"], batch.get("context")), typed=table is not None)
+        parses = self.parse(batch["text"], batch.get("context"))
+        return output_columns(batch, [parse.output_fields() for parse in parses])
 
     @overload
     def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]

@@ -6,12 +6,13 @@ guess was trained on, so it is never pushed to a public repository.
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from armilu.errors import DataError
-from armilu.files import check_version, read_json, write_json
+from armilu.files import STARTER, check_version, read_json, write_json
 from armilu.notation import Turn
 
 FORMAT_VERSION = 1
@@ -45,7 +46,9 @@ def find_held_out(turns: Sequence[Turn], models: Iterable[Path | None], leave_ou
 
     With `leave_out`, those turns are not to be scored. Raises DataError if that leaves none.
     """
-    records = [path for folder in models if folder and (path := folder / TRAINED_TURNS_FILE).is_file()]
+    paths = [folder / TRAINED_TURNS_FILE for folder in models if folder and not folder.samefile(STARTER)]
+    if len(records := list(filter(Path.is_file, paths))) < len(paths):
+        print("A model has no record of the turns that it trained on, so any overlap is unknown.", file=sys.stderr)
     if not records:
         return HeldOut(list(range(len(turns))), {})
     known = set().union(*map(_read, records))

@@ -1,11 +1,13 @@
 """A user turn: the labelled record that corpora yield and models learn from, and the checks on a turn to parse."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from armilu.errors import DataError
 from armilu.notation.codec import dumps
+from armilu.notation.frame import fold
 from armilu.notation.meaning import Meaning
 
 MAX_TURN_CHARACTERS = 20_000
@@ -35,6 +37,16 @@ class Turn:
     def id(self) -> str:
         """The value of the `id` column in this turn's rows."""
         return f"{self.dialogue_id}-{self.number}"
+
+    @property
+    def dialogue_key(self) -> str:
+        """What tells this turn's dialogue from others: its id or, without one, its context and its text.
+
+        An id such as `#7` is only a position in the source, and does not count.
+        """
+        if self.dialogue_id and not re.fullmatch(r"#\d+", self.dialogue_id):
+            return f"id {self.dialogue_id}"
+        return f"text {' '.join(map(fold, (*self.context, self.text)))}"
 
     def row(self) -> dict[str, Any]:
         """Return the columns that every row of a dataset has."""

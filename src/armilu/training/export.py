@@ -7,8 +7,9 @@ from pathlib import Path
 from armilu.data.dataset import Dataset
 from armilu.files import locked, require_vacant, staged, write_json
 from armilu.models.config import CONFIG_FILE, ONNX_FILE, TOKENIZER_FILE
+from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind, read_config
-from armilu.models.loading import check_model, load
+from armilu.models.loading import load
 from armilu.models.trained_turns import TRAINED_TURNS_FILE, find_held_out
 from armilu.notation import Turn
 from armilu.scoring import score
@@ -21,6 +22,7 @@ def export_model(source: Path, out: Path, dataset: Dataset | None) -> TrainingRe
     Rounding to int8 changes a model's scores, so the card has scores only if they are measured again, on the validation
     split of `dataset`. A model that is already exported is copied.
     """
+    check_model(source)
     config, record = read_config(source), replace(TrainingRecord.load(source), exported=True)
     kind, turns = model_kind(config.kind), dataset.turns("validation") if dataset else []
     if not record.scored_after_export:
@@ -39,7 +41,6 @@ def export_model(source: Path, out: Path, dataset: Dataset | None) -> TrainingRe
                 draft / "config.json", {"model_type": "armilu", "id2label": dict(enumerate(kind.output_names(config)))}
             )
             config.save(draft)
-            check_model(draft)
             if dataset:
                 record = _with_scores(record, draft, dataset, turns)
             write_card(draft, record, config, out.resolve().name)
@@ -47,8 +48,9 @@ def export_model(source: Path, out: Path, dataset: Dataset | None) -> TrainingRe
 
 
 def _with_scores(record: TrainingRecord, export: Path, dataset: Dataset, turns: list[Turn]) -> TrainingRecord:
-    turns = find_held_out(turns, [export], dataset.is_drawn_hold_out("validation")).of(turns)
+    held_out = find_held_out(turns, [export], dataset.is_drawn_hold_out("validation"))
+    turns = held_out.of(turns)
     parses = load(export).parse([turn.text for turn in turns], [turn.context for turn in turns])
-    scores = score([parse.meaning for parse in parses], [turn.meaning for turn in turns])
+    scores = score([parse.meaning for parse in parses], [turn.meaning for turn in turns]) | held_out.counts
     scored_on = "the validation split"
     return replace(record, scores=scores, scored_data=dataset.name, validated_on=scored_on, scored_after_export=True)

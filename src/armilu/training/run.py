@@ -16,9 +16,9 @@ from tqdm import tqdm
 from armilu.errors import ArmiluError, ModelError
 from armilu.files import locked, staged
 from armilu.models.config import CONFIG_FILE
+from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind
 from armilu.models.learner import Learner
-from armilu.models.loading import check_model
 from armilu.models.trained_turns import save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
@@ -66,7 +66,9 @@ class Run:
         training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
         if not folder.keeps_quoted_constants:
             copies = model_kind(folder.recipe.kind).config_class.copies_words
-            training = without_quoted_constants(training, folder.recipe.model.context_turns if copies else 0)
+            training = without_quoted_constants(
+                training, folder.recipe.model.context_turns * copies, folder.dataset.schema
+            )
         learner = make_learner(folder.recipe, training)
         sizes = len(learner.examples), len(validation.turns)
         self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))

@@ -1,6 +1,5 @@
 """The output folder of a training run, and its `run.json`, which says which run it belongs to and if that has ended."""
 
-import hashlib
 import os
 import random
 from dataclasses import dataclass
@@ -11,10 +10,10 @@ from typing import Any
 from armilu.data.dataset import Dataset
 from armilu.data.splits import draw_splits
 from armilu.errors import ArmiluError, DataError, ModelError
-from armilu.files import check_version, read_json, require_vacant, staged, write_json
+from armilu.files import check_version, file_sha256, read_json, require_vacant, staged, write_json
 from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
-from armilu.models.loading import check_model
+from armilu.models.integrity import check_model
 from armilu.training.recipe import Recipe, applicable_settings
 
 FORMAT_VERSION = 2
@@ -27,7 +26,10 @@ _MIN_DIALOGUES_TO_HOLD_OUT = 200
 #: The settings that the oldest files of version 1 lack, with the values that those runs had in effect.
 _ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
 #: What a message says if one of the two digests has changed.
-_DIGESTS = {"data": "its training or validation turns differ", "base_files": "its base model's weights differ"}
+_DIGESTS = {
+    "data": "its training or validation turns differ, or its schema",
+    "base_files": "its base model's weights differ",
+}
 _KEYS = ("finished", "recipe", *_DIGESTS, "processes", "precision", "held_out_dialogues", "keeps_quoted_constants")
 
 
@@ -182,8 +184,4 @@ def _needs_hold_out(dataset: Dataset) -> bool:
 
 def _weight_digests(base: Path) -> list[str]:
     """Return the checksums that tell a local base model from another with the same name. A Hub id has none."""
-    digests = []
-    for path in sorted([*base.glob("*.safetensors"), *base.glob("pytorch_model*.bin")]):
-        with path.open("rb") as weights:
-            digests.append(hashlib.file_digest(weights, "sha256").hexdigest())
-    return digests
+    return list(map(file_sha256, sorted([*base.glob("*.safetensors"), *base.glob("pytorch_model*.bin")])))

@@ -29,14 +29,14 @@ def learn_canonical_values(turns: Iterable[Turn]) -> CanonicalTable:
     independent = set()
     texts: dict[tuple[str, str], set[str]] = defaultdict(set)
     dialogues: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for number, turn in enumerate(turns):
+    for turn in turns:
         for act in turn.meaning.acts(turn.text):
             if act.start is None or act.slot is None or act.value is None or act.canonical is None:
                 continue
             key, value = (act.slot, fold(act.value)), fold(act.canonical)
             seen[key][act.canonical] += 1
             texts[key].add(fold(turn.text))
-            dialogues[key].add(turn.dialogue_id or str(number))
+            dialogues[key].add(turn.dialogue_key)
             if value in key[1] or not any(value in fold(said) for said in turn.context):
                 independent.add((key, value))
     table: CanonicalTable = {}
@@ -46,12 +46,12 @@ def learn_canonical_values(turns: Iterable[Turn]) -> CanonicalTable:
         sure = agreeing >= max(_AGREEMENT * values.total(), 2)
         is_name = len(texts[slot, words]) > 1 and not re.search(r"[\d@/]", words)
         publishable = len(dialogues[slot, words]) > 1 and (fold(best) != words or is_name)
-        if sure and publishable and ((slot, words), fold(best)) in independent and _keeps_numbers(words, best):
+        if sure and publishable and ((slot, words), fold(best)) in independent and keeps_numbers(words, best):
             table.setdefault(slot, {})[words] = best
     return table
 
 
-def _keeps_numbers(words: str, value: str) -> bool:
+def keeps_numbers(words: str, value: str) -> bool:
     """Tell whether a value has the same numbers as its words.
 
     `9:00` may become `09:00`, but whether `2:15` means `14:15` depends on more than the words.

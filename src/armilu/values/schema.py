@@ -94,8 +94,7 @@ class Schema:
         'bicycle'
         """
         key = fold(words)
-        nearest = next((scope for scope in self._scopes(slot) if key in scope.canonical or key in scope.listed), None)
-        return nearest.canonical.get(key) if nearest else None
+        return next((scope.canonical[key] for scope in self._scopes(slot) if key in scope.canonical), None)
 
     def listed(self, slot: str, words: str) -> str | None:
         """Return the declared spelling of some words if they are one of a slot's values, and otherwise None."""
@@ -111,12 +110,21 @@ class Schema:
                 )
 
     @cached_property
+    def _by_name(self) -> dict[str, list[SlotSchema]]:
+        """The slots by their names in lower case, since a build gives one spelling to names that differ only so."""
+        slots: dict[str, list[SlotSchema]] = {}
+        for name, slot in self.slots.items():
+            slots.setdefault(name.casefold(), []).append(slot)
+        return slots
+
+    @cached_property
     def _every_slot(self) -> SlotSchema:
         return SlotSchema(synonyms=self.synonyms)
 
     def _scopes(self, slot: str) -> list[SlotSchema]:
         """List the declarations that apply to a slot, nearest first. Those of `city` apply to `city.from` too."""
-        return [*(self.slots[name] for name in (slot, slot.partition(".")[0]) if name in self.slots), self._every_slot]
+        names = (slot.casefold(), slot.casefold().partition(".")[0])
+        return [*(found for name in names for found in self._by_name.get(name, ())), self._every_slot]
 
 
 def _filled(part: Schema | SlotSchema) -> dict[str, Any]:

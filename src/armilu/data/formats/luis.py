@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from armilu.data.archives import File
-from armilu.data.corpus import ReaderOutput, Record, Warnings, example_text, left_out
+from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, example_text, left_out
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.json_records import JsonObject, json_document
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
@@ -48,6 +48,14 @@ def read(path: File) -> ReaderOutput:
             left_out(what, item.get("name") or item.get("pattern"))
             for key, what in _UNUSED.items()
             for item in app.get(key) or ()
+        )
+        used = {"None", *(utterance.get("intent") for utterance in utterances)}
+        yield from (
+            left_out("intent without examples", i["name"]) for i in app.get("intents", ()) if i["name"] not in used
+        )
+        unlabelled = (name for name, slot in slots.items() if slot.type or slot.patterns)
+        yield from (
+            DataWarning("entity that LUIS finds by itself, in the schema only", "", None, n) for n in unlabelled
         )
         # LUIS finds the values of a list by itself, so they are not labelled. A list that is a feature only helps.
         helpers = {name for names in features.values() for name in names}

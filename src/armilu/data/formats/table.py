@@ -12,8 +12,8 @@ from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, exam
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.json_records import JsonObject, json_objects
 from armilu.data.sheets import column_name, has_header, sheet_rows
-from armilu.data.slot_assignment import unassigned_meaning
-from armilu.data.splits import named_split
+from armilu.data.slot_assignment import unassigned_frames
+from armilu.data.splits import is_only_a_split, named_split, split_in_name
 from armilu.data.text_files import at_place, read_source_text, split_lines
 from armilu.data.typed_acts import NO_INTENT, parse_act_list, typed_meaning
 from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
@@ -52,6 +52,11 @@ def has_text_column(head: str) -> bool:
     return bool(lines) and bool(re.search(r"[,;\t|]", lines[0].text)) and has_header(lines, "text")
 
 
+def has_rows(workbook: File) -> bool:
+    """Tell whether a workbook has a sheet of labelled rows. One that cannot be read raises DataError."""
+    return any(sheet.rows is not None for sheet in read_workbook(workbook, "text", _TYPED + _CLASSES, optional=True))
+
+
 def read(path: File) -> ReaderOutput:
     """Yield a turn for each row, and a warning for each column or sheet that is not used."""
     items = list(_rows(path))
@@ -87,12 +92,12 @@ def _rows(path: File) -> Iterator[tuple[str, JsonObject] | DataWarning]:
         yield from json_objects(path)
     elif suffix in WORKBOOK_SUFFIXES:
         for title, rows in read_workbook(path, "text", _TYPED + _CLASSES):
-            named = {}
-            with suppress(DataError):
-                named["split"] = named_split(title)
             if rows is None:
                 yield left_out(f"sheet {title!r} is hidden or has no header", title)
-            yield from ((line.place, named | cells) for line, cells in rows or ())
+            split = split_in_name(title) if is_only_a_split(title) else None
+            for line, cells in rows or ():
+                own = any(cell for key, cell in cells.items() if column_name(key) == "split")
+                yield line.place, cells | ({"split": split} if split and not own else {})
     else:
         for line, cells in sheet_rows(split_lines(read_source_text(path), path), path, "text", _TYPED + _CLASSES):
             if line.fault:
@@ -102,26 +107,27 @@ def _rows(path: File) -> Iterator[tuple[str, JsonObject] | DataWarning]:
 
 def _record(row: JsonObject, labels: tuple[str, ...], dialogue_id: str, number: int, place: str) -> Record:
     """Convert a row to a record. Its annotation has only the columns that were read."""
-    text = example_text(row["text"])
+    text, warnings = example_text(row["text"]), Warnings()
     annotation = {key: value for key, value in row.items() if key in (*labels, "dialogue_id", "split")}
-    frames, warnings = _frames(row, labels), Warnings()
-    only_intents = "penman" not in row and all(act.slot is None for acts in frames or () for act in acts)
-    entities = _unpacked(row.get("entities"), "entities") if only_intents else None
-    typed_as: Any = None
+    # In Rasa's parses, an intent is an object with a `name`.
+    annotation |= {key: cell["name"] for key, cell in annotation.items() if isinstance(cell, dict) and "name" in cell}
+    frames = _frames(annotation, labels)
     if "penman" in annotation:
-        meaning, typed_as = _graph(row["penman"], frames, text), "graph"
+        meaning = _graph(annotation["penman"], frames, text)
     elif frames is None:
         asked = "`acts` or `penman`" if labels == _TYPED else f"`{labels[0]}`"
         raise DataError(f"there is no {asked}; for a turn with no intent, write - under `{labels[0]}`")
-    elif frames and (isinstance(entities, list) or labels != _TYPED):
-        slots = entity_acts(entities, text, warnings) if isinstance(entities, list) else []
-        meaning = unassigned_meaning([acts[0].intent for acts in frames], slots)
-        annotation |= {"entities": entity_record(slots)} if isinstance(entities, list) else {}
     else:
-        meaning, typed_as = typed_meaning(frames, text, warnings), "acts"
-        annotation |= {"entities": []} if entities == [] else {}
+        only_intents = all(act.slot is None for acts in frames for act in acts)
+        if only_intents and isinstance(entities := _unpacked(row.get("entities"), "entities"), list):
+            slots = entity_acts(entities, text, warnings, need_offsets=False) if frames else []
+            annotation |= {"entities": entity_record(slots)} if frames or not entities else {}
+            frames = unassigned_frames([acts[0].intent for acts in frames], slots)
+        meaning = typed_meaning(frames, text, warnings)
     turn = Turn(text, meaning, parse_context(row.get("context", [])), dialogue_id, number, annotation)
-    return Record(turn, warnings, named_split(row["split"]) if "split" in row else None, typed_as, place)
+    split = named_split(row["split"]) if "split" in row else None
+    is_typed = labels == _TYPED and "entities" not in annotation
+    return Record(turn, warnings, split, "graph" if "penman" in annotation else "acts", place if is_typed else "")
 
 
 def _frames(row: JsonObject, labels: tuple[str, ...]) -> list[list[Act]] | None:
@@ -131,7 +137,6 @@ def _frames(row: JsonObject, labels: tuple[str, ...]) -> list[list[Act]] | None:
     if not (column := next((key for key in labels if key in row and key != "penman"), None)):
         return None
     cell = _unpacked(row[column], column)
-    cell = cell["name"] if isinstance(cell, dict) and "name" in cell else cell  # Rasa's parses name an intent so.
     items = cell if isinstance(cell, list) else [cell]
     if column in _TYPED:
         try:

@@ -50,7 +50,7 @@ class Decoder:
         labels = logits[source.cls_position, split:].astype(float)
         choose = self._decode_jointly if self._config.joint_decoding else self._decode_independently
         tags, chosen, tags_log_probability = choose(words, labels)
-        confidence = math.exp(min(tags_log_probability + labels[chosen].sum() - np.logaddexp(0, labels).sum(), 0))
+        confidence = math.exp(min(0, tags_log_probability + labels[chosen].sum() - np.logaddexp(0, labels).sum()))
         return Prediction(self.outputs.decode(source, Targets(tags, [split + n for n in chosen])), confidence)
 
     def _decode_independently(self, words: Logits, labels: Logits) -> tuple[list[tuple[int, int]], list[int], float]:

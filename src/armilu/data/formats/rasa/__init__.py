@@ -5,12 +5,12 @@ import re
 from armilu.data.archives import File
 from armilu.data.corpus import ReaderOutput
 from armilu.data.formats.rasa import nlu_json, nlu_markdown, nlu_yaml
-from armilu.data.formats.rasa.project import config_of, is_project_file
+from armilu.data.formats.rasa.project import PROJECT_FILES, config_of
 from armilu.data.text_files import read_source_text
 from armilu.data.yaml_files import YAML_SUFFIXES
 from armilu.values.schema import Schema
 
-__all__ = ["CREDIT", "companions", "is_project_file", "read", "recognises"]
+__all__ = ["CREDIT", "PROJECT_FILES", "companions", "read", "recognises"]
 
 CREDIT = ""
 

@@ -11,6 +11,7 @@ from armilu.data.slot_assignment import unassigned_meaning
 from armilu.data.spans import strip_markup
 from armilu.notation import Turn
 from armilu.notation.frame import fold
+from armilu.values.canonical import keeps_numbers
 from armilu.values.schema import Schema, SlotSchema
 
 #: The kinds of item in a file of training data.
@@ -39,13 +40,22 @@ def read_marked(example: str, intent: str) -> ReaderOutput:
 def read_example(text: str, intent: str, entities: Any, annotation: dict[str, Any], warnings: Warnings) -> ReaderOutput:
     """Yield the turn of an example, and a synonym for each entity whose `value` differs from its words.
 
+    A value with other numbers than its words, such as `19:00` for `7`, holds for that example only.
+
     An intent called `a+b` is two intents. One such as `c++`, which would leave a part with no name, is one.
     """
     slots = entity_acts(entities, text, warnings)
     intents = parts if all(map(str.strip, parts := intent.split("+"))) else [intent]
     yield Record(Turn(text, unassigned_meaning(intents, slots), annotation={"intent": intent} | annotation), warnings)
     for _, slot, words, value, start, _ in slots:
-        if slot and words and value and start is not None and fold(value) != fold(words):
+        if (
+            slot
+            and words
+            and value
+            and start is not None
+            and fold(value) != fold(words)
+            and keeps_numbers(words, value)
+        ):
             yield Schema(slots={slot.partition(".")[0]: SlotSchema(synonyms={value: [words]})})
 
 

@@ -16,8 +16,11 @@ _COMMENT = re.compile(r"<!--(?:(?!<!--|-->).)*+-->", re.DOTALL)
 
 
 def recognises(path: File, head: str) -> bool:
-    """Tell whether a file has a heading such as `## intent:greet`, other than in the code block of a manual."""
-    return (section := _SECTION.search(head)) is not None and "```" not in head[: section.start()]
+    """Tell whether a file has a heading such as `## intent:greet`, and is not a manual that shows one."""
+    section = _SECTION.search(head)
+    if section is None or path.stem.lower() == "readme" or section[0].startswith(("    ", "\t")):
+        return False
+    return "```" not in head[: section.start()]
 
 
 def lookup_files(path: File) -> list[File]:
@@ -30,6 +33,8 @@ def read(path: File) -> ReaderOutput:
     """Yield the turns and the declarations of a file."""
     for number, kind, name, line in _lines(path):
         with at_place(f"{path}, line {number}"):
+            if re.match("##(?!#)", line):  # Its items must not go to the section before it.
+                raise DataError(f"a heading is `## KIND:name`, where KIND is {', '.join(KINDS)}")
             if kind and (item := _ITEM.match(line)):
                 yield from read_marked(item[1], name) if kind == "intent" else [declaration(kind, name, [item[1]])]
             elif kind == "lookup":
@@ -39,13 +44,11 @@ def read(path: File) -> ReaderOutput:
 
 
 def _lines(path: File) -> Iterator[tuple[int, str, str, str]]:
-    """Yield each line that is not blank or a heading, after its number and the kind and name of its section."""
+    """Yield each line that is not blank or a section's heading, after its number and the kind and name of its section."""
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), read_source_text(path))
     kind = name = ""
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if section := _SECTION.match(line):
             kind, name = section[1], section[2].strip()
-        elif re.match("##(?!#)", line):  # Its items must not go to the section before it.
-            raise DataError(f"{path}, line {number}: a heading is `## KIND:name`, where KIND is {', '.join(KINDS)}")
         elif line:
             yield number, kind, name, line

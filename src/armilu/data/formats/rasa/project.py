@@ -8,13 +8,10 @@ from armilu.data.corpus import DataWarning, left_out
 from armilu.data.text_files import read_source_text
 from armilu.values.schema import Schema, SlotSchema
 
+#: The files that mark a folder as a Rasa project.
+PROJECT_FILES = ("config.yml", "config.yaml", "domain.yml", "domain.yaml", "endpoints.yml")
 #: How far above a file of examples the top of its project may be, as for `data/nlu/banking/cards.yml`.
 _MAX_DEPTH = 4
-
-
-def is_project_file(path: File) -> bool:
-    """Tell whether a file is one that marks its folder as a Rasa project."""
-    return path.name in ("config.yml", "config.yaml", "domain.yml", "domain.yaml", "endpoints.yml")
 
 
 def config_of(path: File) -> list[File]:

@@ -1,0 +1,53 @@
+"""Add parses to rows or to a batch of columns, without overwriting what they held."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from armilu.notation.frame import acts_arrow_type
+
+
+def kept_names(fields: Collection[str]) -> dict[str, str]:
+    """Return a new name for each field of a row that its parse would overwrite.
+
+    Labels become `gold_penman` and `gold_acts`. If the row has gold labels already, they get `input_` before their
+    names instead, as `confidence` always does.
+
+    >>> kept_names(["text", "acts"]), kept_names(["text", "gold_acts", "acts"])
+    ({'acts': 'gold_acts'}, {'acts': 'input_acts'})
+    """
+    has_gold = "gold_penman" in fields or "gold_acts" in fields
+    names: dict[str, str] = {}
+    for old in fields:
+        if (name := old.lower()) in ("penman", "confidence", "acts"):
+            name = f"input_{name}" if has_gold or name == "confidence" else f"gold_{name}"
+            while name in fields or name in names.values():
+                name = f"input_{name}"
+            names[old] = name
+    return names
+
+
+def output_columns(batch: Mapping[str, Any], outputs: list[dict[str, Any]]) -> dict[str, Any]:
+    """Return the columns that `Dataset.map` adds to a batch: its parses, and its own labels under their new names.
+
+    If the batch has an Arrow table, the cells are Arrow scalars. `datasets` needs their types, because it cannot infer
+    them from a batch whose acts all lack offsets or slots.
+    """
+    import pyarrow as pa
+
+    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type()})
+    found, names = pa.Table.from_pylist(outputs, schema), kept_names(batch).items()
+    if (table := getattr(batch, "pa_table", None)) is None:
+        return {new: _as_python(batch[old]) for old, new in names} | found.to_pydict()
+    return {new: list(table[old]) for old, new in names} | {name: list(found[name]) for name in schema.names}
+
+
+def _as_python(cell: Any, key: str = "") -> Any:
+    """Undo what a dataset's NumPy or torch format did to some labels, so that they can be stored again."""
+    cell = cell.tolist() if hasattr(cell, "tolist") else cell
+    if isinstance(cell, list):
+        return list(map(_as_python, cell))
+    if isinstance(cell, dict):
+        return {name: _as_python(value, name) for name, value in cell.items()}
+    if key in ("start", "end") and isinstance(cell, float):
+        return int(cell) if cell.is_integer() else None
+    return cell
