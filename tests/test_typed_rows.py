@@ -133,7 +133,8 @@ def test_corpora_and_exports_are_never_checked_for_typing_mistakes(tmp_path):
     rows = [*[("a", "book")] * 5, ("b", "bok")]
     rasa = "nlu:\n" + "".join(f"- intent: {intent}\n  examples: [{text}]\n" for text, intent in rows)
     entities = lines(*({"text": text, "intent": intent, "entities": []} for text, intent in rows))
-    for number, files in enumerate([sheet(*rows, column="category"), {"a.yml": rasa}, {"a.jsonl": entities}]):
+    parses = sheet(*((text, [Act(intent)._asdict()]) for text, intent in rows))
+    for number, files in enumerate([parses, sheet(*rows, column="category"), {"a.yml": rasa}, {"a.jsonl": entities}]):
         assert len(turns_of(tmp_path / str(number), files)) == 6
 
 

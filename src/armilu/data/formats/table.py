@@ -126,8 +126,14 @@ def _record(row: JsonObject, labels: tuple[str, ...], dialogue_id: str, number: 
         meaning = typed_meaning(frames, text, warnings)
     turn = Turn(text, meaning, parse_context(row.get("context", [])), dialogue_id, number, annotation)
     split = named_split(row["split"]) if "split" in row else None
-    is_typed = labels == _TYPED and "entities" not in annotation
+    # Nobody types offsets, so a row that has `entities`, or acts with the key `start`, came from a program.
+    is_typed = labels == _TYPED and "entities" not in annotation and not _has_offsets(row.get("acts"))
     return Record(turn, warnings, split, "graph" if "penman" in annotation else "acts", place if is_typed else "")
+
+
+def _has_offsets(cell: Any) -> bool:
+    acts = _unpacked(cell, "acts")
+    return isinstance(acts, list) and any(isinstance(act, dict) and "start" in act for act in acts)
 
 
 def _frames(row: JsonObject, labels: tuple[str, ...]) -> list[list[Act]] | None:

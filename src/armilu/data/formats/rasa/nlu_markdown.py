@@ -44,7 +44,7 @@ def read(path: File) -> ReaderOutput:
 
 
 def _lines(path: File) -> Iterator[tuple[int, str, str, str]]:
-    """Yield each line that is not blank or a section's heading, after its number and the kind and name of its section."""
+    """Yield each line of the sections that is not blank, after its number and the kind and name of its section."""
     text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), read_source_text(path))
     kind = name = ""
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
