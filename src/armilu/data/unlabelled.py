@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import chain, dropwhile, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -92,6 +93,10 @@ class _Pipe(io.BufferedIOBase):
 
     def __init__(self, stream: io.BufferedIOBase, before_waiting: Callable[[], None]) -> None:
         self.stream, self.before_waiting = stream, before_waiting
+        with suppress(ImportError, AttributeError, OSError):  # On Linux, a larger pipe lets larger batches arrive.
+            import fcntl
+
+            fcntl.fcntl(stream.fileno(), fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self.arrived = io.BytesIO(stream.read1(_PIPE_BYTES))
 
     def lines_waiting(self) -> int:
