@@ -72,8 +72,8 @@ def attempt(job):
             statuses.append(os.waitstatus_to_exitcode(status))
             for other in children if statuses[-1] == -signal.SIGKILL else ():  # As the launcher does.
                 os.kill(other, signal.SIGKILL)
-        log.seek(0)
-        return {"statuses": statuses, "said": log.read()}
+        # A run's helper process may still be writing, which would move the position that all of them share.
+        return {"statuses": statuses, "said": os.pread(log.fileno(), 2**20, 0).decode(errors="replace")}
 
 
 if __name__ == "__main__":

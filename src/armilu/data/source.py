@@ -1,8 +1,7 @@
-"""Find the files of a source, and recognise their format."""
+"""Find the files of a source, and the splits that their names give."""
 
 import os
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from pathlib import Path, PurePosixPath
 from types import ModuleType
 from typing import NamedTuple
@@ -11,9 +10,10 @@ from armilu.data.archives import File, folder_of, open_archive
 from armilu.data.corpus import listing
 from armilu.data.folders import files_under, top_folder
 from armilu.data.formats import FORMATS, multiwoz_release, rasa, seq, table
+from armilu.data.recognition import companions_of, format_of, formats_of, is_stray, main_format, reader_of, why_unknown
 from armilu.data.schema_file import SCHEMA_FILES
 from armilu.data.splits import is_only_a_split, split_in_name
-from armilu.data.text_files import check_size, read_head, read_source_text
+from armilu.data.text_files import check_size
 from armilu.data.workbooks import WORKBOOK_SUFFIXES
 from armilu.errors import DataError
 from armilu.files import StrPath
@@ -44,11 +44,11 @@ class Source(NamedTuple):
     @property
     def reader(self) -> ModuleType:
         """The module in `formats` that reads these files."""
-        return _reader(self.format)
+        return reader_of(self.format)
 
     def inputs(self) -> list[File]:
         """List every file that the turns depend on, including companions such as MultiWOZ's split lists."""
-        return [*self.schemas, *(path for file in self.files for path in (file, *_companions(self.format, file)))]
+        return [*self.schemas, *(path for file in self.files for path in (file, *companions_of(self.format, file)))]
 
     def name_of(self, file: File) -> str:
         """Return a file's path within the source."""
@@ -123,48 +123,25 @@ def find_source(path: StrPath | None, format: str | None = None) -> Source:
     if path.suffix.lower() == ".zip" and (format or format_of(file)) not in ("multiwoz", "unified"):
         return _in_folder(path, top_folder(open_archive(path)), format)
     if not (format := format or format_of(file)):
-        raise DataError(f"{path}: {_why_unknown(path)}")
-    return Source(path, format, [file], [], _schemas_in(path.parent))
-
-
-def format_of(file: File) -> str | None:
-    """Recognise the format of a file by its name and its start. Returns None if it has none that is known."""
-    suffix, head = file.suffix.lower(), read_head(file)
-    if suffix in WORKBOOK_SUFFIXES or (table.recognises(file, head) and table.has_text_column(head)):
-        return "table"
-    try:
-        return next(
-            (name for name in (["rasa"] if suffix == ".md" else FORMATS) if _reader(name).recognises(file, head)), None
-        )
-    except DataError:
-        if suffix == ".zip":  # A broken archive may have nothing to do with the corpus.
-            return None
-        raise
-
-
-def _why_unknown(path: Path) -> str:
-    if path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers"):
-        return "save the sheet as .xlsx, or as CSV in UTF-8, and use that"
-    if "_usersays_" in path.name:
-        return "it is one file of a Dialogflow agent; give the agent's folder or its zip"
-    cause = "its format is not known" if read_source_text(path).strip() else "it is empty"
-    return f"{cause}; --format takes {', '.join(FORMATS)}"
+        raise DataError(f"{path}: {why_unknown(path)}")
+    return Source(
+        path, format, [file], [], [beside for name in SCHEMA_FILES if (beside := path.with_name(name)).is_file()]
+    )
 
 
 def _in_folder(path: Path, root: File, format: str | None) -> Source:
     everything = [file for file in files_under(root) if file.suffix.lower() in DATA_SUFFIXES]
-    formats = _formats([file for file in everything if file.name not in SCHEMA_FILES])
-    source = Source(
-        path, "", [], [], _schemas_in(root), root, any(file.name in rasa.PROJECT_FILES for file in everything)
-    )
-    formats = {file: None if _is_stray(file, source, formats) else name for file, name in formats.items()}
+    formats = formats_of([file for file in everything if file.name not in SCHEMA_FILES])
+    is_project = any(file.name in rasa.PROJECT_FILES for file in everything)
+    source = Source(path, "", [], [], [file for file in everything if file.name in SCHEMA_FILES], root, is_project)
+    formats = {file: None if is_stray(file, source, formats) else name for file, name in formats.items()}
     found = {name: file for file, name in formats.items() if name}
     # MultiWOZ's release has other files beside its dialogues, and may lie there unpacked too.
     if "multiwoz" in found and (format == "multiwoz" or not (format or "unified" in found)):
         releases = [file for file, name in formats.items() if name == "multiwoz" and file.parent == root]
         if len(releases := [file for file in releases if file.name == "data.json"] or releases) == 1:
             return source._replace(format="multiwoz", files=releases)
-    format = format or _main_format(source, formats)
+    format = format or main_format(source, formats)
     if not (files := [file for file, name in formats.items() if name == format]):
         raise DataError(f"{path}: no file in it has the format {format}")
     if format != "rasa":  # A test file that is too broken to recognise must stop the build, not go missing.
@@ -172,60 +149,5 @@ def _in_folder(path: Path, root: File, format: str | None) -> Source:
         files += [f for f, name in formats.items() if not name and f.suffix in suffixes and split_in_name(f.stem)]
     for file in files:
         check_size(file)
-    schemas = [file for file in everything if file.name in SCHEMA_FILES]
-    read = set((source := source._replace(format=format, files=files, schemas=schemas)).inputs())
+    read = set((source := source._replace(format=format, files=files)).inputs())
     return source._replace(unread=[file for file in everything if file not in read and file.name != "README.md"])
-
-
-def _formats(files: list[File]) -> dict[File, str | None]:
-    """Recognise the format of each file, leaving out those that are read as the companion of another."""
-    formats: dict[File, str | None] = {}
-    companions: set[File] = set()
-    for file in files:
-        if file not in companions:
-            formats[file] = name = format_of(file)
-            companions.update(_companions(name, file) if name else ())
-    return {file: name for file, name in formats.items() if file not in companions}
-
-
-def _main_format(source: Source, formats: dict[File, str | None]) -> str:
-    """Return the format that a folder is read in. Raises DataError if it has none, or if two could be meant."""
-    if source.is_project and "rasa" in formats.values():
-        return "rasa"
-    found = {name: file for file, name in formats.items() if name}
-    # Logs and reports often look like rows, so a table that is only JSON or a workbook gives way to any other format.
-    tables = (file.suffix.lower() for file, name in formats.items() if name == "table")
-    if len(found) > 1 and all(suffix in (".json", *WORKBOOK_SUFFIXES) for suffix in tables):
-        found.pop("table", None)
-    if len(found) > 1:
-        kinds = " and ".join(f"{name} ({source.name_of(file)})" for name, file in found.items())
-        raise DataError(f"{source.path}: it holds {kinds}; choose with --format, or give each its own --source")
-    if not found:
-        raise DataError(f"{source.path}: no file in it has a known format")
-    return next(iter(found))
-
-
-def _is_stray(file: File, source: Source, formats: dict[File, str | None]) -> bool:
-    """Tell whether a workbook or a Markdown file only lies beside a folder's data, as copies, budgets and notes do."""
-    if (suffix := file.suffix.lower()) not in (".md", *WORKBOOK_SUFFIXES) or not formats[file]:
-        return False
-    others = (other for other, name in formats.items() if name and other != file)
-    if suffix != ".md":
-        return (folder_of(file) / f"{file.stem}.csv").exists() or (any(others) and not table.has_rows(file))
-    *folders, _ = source.name_of(file).split("/")
-    if source.is_project and source.root and (source.root / "data").is_dir():
-        return "data" not in folders and not any(map(split_in_name, [file.stem, *folders]))
-    return not source.is_project and any(formats[other] != "rasa" and other.suffix != ".json" for other in others)
-
-
-def _schemas_in(folder: File) -> list[File]:
-    return [file for name in SCHEMA_FILES if (file := folder / name).is_file()]
-
-
-def _companions(format: str, file: File) -> list[File]:
-    reader = _reader(format)
-    return reader.companions(file) if hasattr(reader, "companions") else []
-
-
-def _reader(format: str) -> ModuleType:
-    return import_module(f"armilu.data.formats.{format}")

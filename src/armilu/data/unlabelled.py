@@ -13,8 +13,9 @@ from armilu.data.formats import STREAM_FORMATS, seq
 from armilu.data.formats.table import EMPTY, JSON_SUFFIXES, SHEET_SUFFIXES, has_text_column, parse_context
 from armilu.data.json_records import JsonObject, is_json_document, json_lines, json_objects
 from armilu.data.reading import read_corpus
+from armilu.data.recognition import format_of
 from armilu.data.sheets import FIRST_LINES, column_name, has_header, sheet_rows
-from armilu.data.source import find_source, format_of
+from armilu.data.source import find_source
 from armilu.data.text_files import Line, at_place, numbered_lines, read_head, read_source_bytes
 from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError

@@ -37,7 +37,8 @@ def read_workbook(path: File, required: str, one_of: Sequence[str] = (), optiona
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for about in (about for about in workbook.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet):
-            if cells := workbook.get_sheet_by_name(about.name).to_python(skip_empty_area=False, preserve_errors=True):
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=False)
+            if cells := sheet.to_python(skip_empty_area=False, preserve_errors=True):
                 place, shown = f"{path}, sheet {about.name!r}", about.visible == SheetVisibleEnum.Visible
                 sheets.append(Sheet(about.name, _rows(cells, place, required, one_of) if shown else None))
     except CalamineError as error:
