@@ -19,13 +19,15 @@ def contradictions(turns: Iterable[Turn]) -> Iterator[DataWarning]:
 
 def report_unseen_intents(corpus: Corpus) -> None:
     """Add a note and warnings to a corpus if validation or test has intents that train lacks."""
+    if "train" not in corpus.splits:
+        return
     first_uses = {
         split: {frame.intent: turn for turn in reversed(turns) for frame in turn.meaning.walk()}
         for split, turns in corpus.splits.items()
     }
-    known = first_uses.pop("train", None)
-    for split, uses in first_uses.items() if known is not None else ():
-        if unseen := sorted(uses.keys() - (known or {}).keys()):
+    known = first_uses.pop("train")
+    for split, uses in first_uses.items():
+        if unseen := sorted(uses.keys() - known.keys()):
             corpus.notes.append(
                 f"Train has no example of these intents of {split}: {listing(f'{i!r:.60}' for i in unseen)}."
             )

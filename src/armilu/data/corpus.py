@@ -33,7 +33,7 @@ def example_text(text: object) -> str:
     return text
 
 
-def left_out(what: str, name: object = "") -> DataWarning:
+def left_out(what: str, name: object) -> DataWarning:
     """Return the warning for something in a source that its reader has no use for. `name` says which one it is."""
     return DataWarning(f"{what}, left out", "", None, str(name))
 

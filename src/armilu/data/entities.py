@@ -9,7 +9,7 @@ from armilu.data.slot_assignment import UNASSIGNED
 from armilu.data.spans import with_span
 from armilu.errors import DataError
 from armilu.notation import Act
-from armilu.notation.frame import Span, fold
+from armilu.notation.frame import Span, fold, gap
 from armilu.notation.locate import find_occurrences
 
 _NAME_KEYS = ("entity", "label", "type", "slot")
@@ -45,7 +45,7 @@ def _repaired(value: str, text: str, start: int, end: int) -> Span:
         re.fullmatch(r"\w\w", text[n - 1 : n + 1]) for n in (start, end)
     ):
         return start, end
-    near = (span for span in find_occurrences(value, text, whole=True) if span[0] < end and start < span[1])
+    near = (span for span in find_occurrences(value, text, whole=True) if gap(span, (start, end)) < 0)
     return next(near, (start, end))
 
 

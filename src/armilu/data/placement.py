@@ -9,7 +9,7 @@ from typing import NamedTuple
 from armilu.data.corpus import Record, Warnings
 from armilu.data.spans import NOT_IN_TEXT, locate_or_keep_as_constant
 from armilu.notation import Meaning, Slot, Turn, Words
-from armilu.notation.frame import Span, fold
+from armilu.notation.frame import Span, fold, gap
 from armilu.notation.locate import choose_occurrence, find_occurrences
 from armilu.notation.meaning import from_numbered_acts
 from armilu.notation.text import split_words
@@ -44,7 +44,7 @@ class _Evidence:
 
     def score(self, slot: str, text: str, span: Span) -> float:
         """Rate a place for a slot's value. A neighbour that is in the slot's name, as in `2 nights`, counts most."""
-        name = {_stem(slot[start:end]) for start, end in split_words(slot.lower()) if slot[start].isalnum()}
+        name = {_stem(slot[start:end]) for start, end in split_words(slot) if slot[start].isalnum()}
         return sum(
             self.by_slot[slot, neighbour] / (self.totals[neighbour] + 1) + (neighbour[1:] in name)
             for neighbour in _neighbours(text, span)
@@ -74,7 +74,7 @@ def _placed(record: Record, evidence: _Evidence | None) -> Record | None:
     groups = [(values, find_occurrences(str(values[0].words), text, whole=True)) for values in repeated.values()]
     # Values that leave no choice come first, and then the longest, so that `York` avoids `New York`.
     for values, found in sorted(groups, key=lambda group: (len(group[1]), -len(str(group[0][0].words)))):
-        free = [span for span in found if not any(span[0] < end and start < span[1] for start, end in taken)]
+        free = [span for span in found if not any(gap(span, other) < 0 for other in taken)]
         if len(found := free or found) > 1:
             if evidence is None:
                 return None
@@ -99,9 +99,8 @@ def _choose(
     best: list[Span] = []
     for _ in values:
         best.append(choose_occurrence(found, [*taken, *best]))
-    sure = len({value.slot for value in values}) == len({value.frame for value in values}) == 1 and len(values) >= len(
-        found
-    )
+    # One slot of one frame that takes every place leaves nothing to choose.
+    sure = len({(value.slot, value.frame) for value in values}) == 1 and len(values) >= len(found)
     if not sure and len(found) ** len(values) <= _MAX_ARRANGEMENTS:
         scores = [
             {span: evidence.score(value.slot, text, span) + _closeness(value, span, taken) for span in found}
@@ -125,7 +124,7 @@ def _closeness(value: _Value, span: Span, taken: dict[Span, int]) -> float:
     """Favour a place whose nearest other value is in the same frame, as in `a large funghi and a large marinara`."""
     if len(set(taken.values())) < 2:
         return 0.0
-    nearest = min(taken, key=lambda other: max(other[0] - span[1], span[0] - other[1]))
+    nearest = min(taken, key=lambda other: gap(span, other))
     return 0.5 * (taken[nearest] == value.frame)
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from armilu.errors import DataError
 from armilu.notation import Act, Meaning, Turn
+from armilu.notation.frame import gap
 
 #: The placeholder for a slot's intent until the whole source has been read.
 UNASSIGNED = ""
@@ -48,15 +49,15 @@ class SlotAssigner:
         }
 
         def owner(act: Act) -> str:
-            sure = [(_gap(act, other), only[0]) for other, only in candidates.items() if len(only) == 1]
-            near = [(gap, intent) for gap, intent in sure if intent in candidates[act]]
+            sure = [(_distance(act, other), only[0]) for other, only in candidates.items() if len(only) == 1]
+            near = [(distance, intent) for distance, intent in sure if intent in candidates[act]]
             return min(near)[1] if near else max(candidates[act], key=lambda intent: self.seen[intent, act.slot or ""])
 
         return replace(turn, meaning=_meaning(intents, [act._replace(intent=owner(act)) for act in slots]))
 
 
-def _gap(one: Act, other: Act) -> int:
-    return max((one.start or 0) - (other.end or 0), (other.start or 0) - (one.end or 0))
+def _distance(one: Act, other: Act) -> int:
+    return gap((one.start or 0, one.end or 0), (other.start or 0, other.end or 0))
 
 
 def _meaning(intents: Iterable[str], slots: list[Act]) -> Meaning:

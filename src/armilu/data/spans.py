@@ -1,13 +1,9 @@
 """Work out the character offsets of values, for readers whose sources give them in other ways or not at all."""
 
 import re
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
-from typing import Any
 
 from armilu.data.corpus import Warnings
-from armilu.errors import DataError
 from armilu.notation import Act, Meaning, Slot, Words, locate
 from armilu.notation.frame import Span
 
@@ -71,11 +67,3 @@ def strip_markup(marked: str, mark: re.Pattern[str]) -> tuple[str, list[tuple[re
         marks.append((match, (len(text), len(text) + len(match["words"]))))
         text, read = text + match["words"], match.end()
     return text + marked[read:], marks
-
-
-def join_chunks(chunks: Sequence[Mapping[str, Any]]) -> tuple[str, list[tuple[Mapping[str, Any], Span]]]:
-    """Join the `text` of the chunks in which Dialogflow and Snips store a turn. Return it, and each chunk's span."""
-    if wrong := [chunk["text"] for chunk in chunks if not isinstance(chunk["text"], str)]:
-        raise DataError(f"`text` must be some text, not {wrong[0]!r:.60}")
-    offsets = accumulate((len(chunk["text"]) for chunk in chunks), initial=0)
-    return "".join(chunk["text"] for chunk in chunks), list(zip(chunks, pairwise(offsets), strict=True))

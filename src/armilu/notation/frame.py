@@ -116,6 +116,11 @@ class Act(NamedTuple):
     end: int | None = None
 
 
+def gap(one: Span, other: Span) -> int:
+    """Return the number of characters between two spans. It is negative if they overlap."""
+    return max(one[0] - other[1], other[0] - one[1])
+
+
 def fold(value: str) -> str:
     """Normalise a string for comparison, by removing differences of letter case, Unicode form and white space.
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from armilu.notation.frame import Act, Slot, Span, Words, fold
+from armilu.notation.frame import Act, Slot, Span, Words, fold, gap
 from armilu.notation.meaning import Meaning
 
 
@@ -68,7 +68,7 @@ def restore_offsets(meaning: Meaning, acts: Sequence[Act], text: str) -> Meaning
 def choose_occurrence(occurrences: list[Span], taken: list[Span]) -> Span:
     """Choose an occurrence of a value: prefer one that is not taken, then the first after the last one taken."""
     previous = taken[-1][0] if taken else 0
-    return min(occurrences, key=lambda p: (any(p[0] < end and start < p[1] for start, end in taken), p[0] < previous))
+    return min(occurrences, key=lambda p: (any(gap(p, other) < 0 for other in taken), p[0] < previous))
 
 
 def find_occurrences(words: str, text: str, whole: bool = False) -> list[Span]:

@@ -83,8 +83,7 @@ class RunFolder:
     @cached_property
     def keeps_quoted_constants(self) -> bool:
         """Whether the run began in a release that made a label of every constant. Its saved weights need them all."""
-        stored = read_run(self.path, self.dataset) if self.state_file.exists() else None
-        return bool(stored and stored["keeps_quoted_constants"])
+        return self._stopped_run().get("keeps_quoted_constants", False)
 
     def finished(self) -> bool:
         """Tell whether this run has been finished here. Raises DataError if the folder holds anything else."""
@@ -106,8 +105,7 @@ class RunFolder:
 
     def precision_to_use(self) -> str:
         """Return the precision that was asked for or, for `auto`, the one that a stopped run began in."""
-        stored = read_run(self.path, self.dataset) if self.precision == "auto" and self.state_file.exists() else None
-        return (stored and stored["precision"]) or self.precision
+        return self.precision if self.precision != "auto" else self._stopped_run().get("precision") or "auto"
 
     def begin(self, precision: str) -> None:
         """Mark the folder as that of this run, which computes in `precision`."""
@@ -127,6 +125,10 @@ class RunFolder:
             "base_files": _weight_digests(Path(self.recipe.model.base)),
             "processes": self.processes,
         }
+
+    def _stopped_run(self) -> dict[str, Any]:
+        """Return the `run.json` of a run that can be resumed here. It is empty if there is none."""
+        return (read_run(self.path, self.dataset) or {}) if self.state_file.exists() else {}
 
     def _differences(self, stored: dict[str, Any]) -> list[str]:
         before, now = (run["recipe"] | {"processes": run["processes"]} for run in (stored, self._identity))

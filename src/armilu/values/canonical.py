@@ -30,13 +30,14 @@ def learn_canonical_values(turns: Iterable[Turn]) -> CanonicalTable:
     texts: dict[tuple[str, str], set[str]] = defaultdict(set)
     dialogues: dict[tuple[str, str], set[str]] = defaultdict(set)
     for turn in turns:
+        text, dialogue = fold(turn.text), turn.dialogue_key
         for act in turn.meaning.acts(turn.text):
             if act.start is None or act.slot is None or act.value is None or act.canonical is None:
                 continue
             key, value = (act.slot, fold(act.value)), fold(act.canonical)
             seen[key][act.canonical] += 1
-            texts[key].add(fold(turn.text))
-            dialogues[key].add(turn.dialogue_key)
+            texts[key].add(text)
+            dialogues[key].add(dialogue)
             if value in key[1] or not any(value in fold(said) for said in turn.context):
                 independent.add((key, value))
     table: CanonicalTable = {}

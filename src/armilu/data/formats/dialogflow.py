@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from armilu.data.archives import File, folder_of
+from armilu.data.archives import File, entries, folder_of
+from armilu.data.chunks import chunk_record, join_chunks, slot_schemas
 from armilu.data.corpus import DataWarning, ReaderOutput, Record, Warnings, left_out
 from armilu.data.json_records import JsonObject, json_document, json_objects
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
-from armilu.data.spans import join_chunks, with_span
+from armilu.data.spans import with_span
 from armilu.data.text_files import at_place
 from armilu.errors import DataError
 from armilu.notation import Act, Meaning, Turn
@@ -58,26 +59,23 @@ def read(path: File) -> ReaderOutput:
             with at_place(place):
                 yield _phrase(phrase, name, bool(intent.get("fallbackIntent")), slot_types)
     entities: dict[str, SlotSchema] = {}
-    for file, entity, entries in _with_items(folders.get("entities", []), "entries"):
+    for file, entity, items in _with_items(folders.get("entities", []), "entries"):
         with at_place(str(file)):
             entities[entity["name"]] = declared = SlotSchema()
-            yield from _declare(declared, entity, [*entity.get("entries", ()), *(entry for _, entry in entries)])
-    for slot, kind in slot_types:
-        built_in = SlotSchema(type=_TYPES.get(kind, kind) if kind.startswith("sys.") and kind != "sys.any" else "")
-        yield Schema(slots={slot: entities.get(kind, built_in)})
-    used = {kind for _, kind in slot_types}
-    yield Schema(
-        str(json_document(path).get("language", "")), slots={n: s for n, s in entities.items() if n not in used}
-    )
+            yield from _declare(declared, entity, [*entity.get("entries", ()), *(entry for _, entry in items)])
+    yield from slot_schemas(slot_types, entities, _built_in)
+    yield Schema(str(json_document(path).get("language", "")))
+
+
+def _built_in(kind: str) -> SlotSchema:
+    return SlotSchema(type=_TYPES.get(kind, kind) if kind.startswith("sys.") and kind != "sys.any" else "")
 
 
 def _folders(path: File) -> dict[str, list[File]]:
     """Return the JSON files of `intents` and of `entities`, by the name of their folder if it exists."""
-    folders = (entry for entry in folder_of(path).iterdir() if entry.name in ("intents", "entities") and entry.is_dir())
+    folders = (entry for entry in entries(folder_of(path)) if entry.name in ("intents", "entities") and entry.is_dir())
     return {
-        folder.name: sorted(
-            (f for f in folder.iterdir() if f.suffix == ".json" and not f.name.startswith("._")), key=str
-        )
+        folder.name: [file for file in entries(folder) if file.suffix == ".json" and not file.name.startswith("._")]
         for folder in folders
     }
 
@@ -117,14 +115,14 @@ def _phrase(
         if (kind := (chunk.get("meta") or "").lstrip("@")) and kind != "sys.ignore":
             slot_types[slot := chunk.get("alias") or kind.removeprefix("sys."), kind] = None
             slots.append(with_span(Act(UNASSIGNED, slot, chunk["text"], None, *span), text, warnings))
-    data = [{key: chunk[key] for key in ("text", "alias", "meta") if key in chunk} for chunk, _ in chunks]
+    data = chunk_record(phrase["data"], ("text", "alias", "meta"))
     meaning = Meaning() if fallback else unassigned_meaning([intent], slots)
     return Record(Turn(text, meaning, annotation={"intent": intent, "data": data}), warnings)
 
 
-def _declare(slot: SlotSchema, entity: JsonObject, entries: list[Any]) -> Iterator[DataWarning]:
+def _declare(slot: SlotSchema, entity: JsonObject, items: list[Any]) -> Iterator[DataWarning]:
     """Add the entries of an entity type to a slot's schema, and yield a warning for each that is made of others."""
-    for entry in entries:
+    for entry in items:
         if entity.get("isRegexp"):
             slot.patterns.append(entry["value"])
         elif re.search(r"(?<!\S)@[\w.-]+", value := entry["value"]):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from armilu.data.archives import File, folder_of
+from armilu.data.archives import File, entries, folder_of
 from armilu.data.corpus import ReaderOutput, Warnings
 from armilu.data.formats import sgd
 from armilu.data.json_records import json_document, json_objects
@@ -35,9 +35,9 @@ def companions(path: File) -> list[File]:
     if path.name != _ACTS_FILE:
         folder = folder_of(path)
         return [file for file in (folder / _ACTS_FILE, folder_of(folder) / _ACTS_FILE) if file.is_file()][:1]
-    folders = [folder_of(path), *(entry for entry in folder_of(path).iterdir() if entry.is_dir())]
+    folders = [folder_of(path), *(entry for entry in entries(folder_of(path)) if entry.is_dir())]
     return sorted(
-        (f for folder in folders for f in folder.iterdir() if re.fullmatch(r"dialogues.*\.json", f.name)), key=str
+        (f for folder in folders for f in entries(folder) if re.fullmatch(r"dialogues.*\.json", f.name)), key=str
     )
 
 

@@ -3,10 +3,11 @@
 import re
 
 from armilu.data.archives import File
+from armilu.data.chunks import chunk_record, join_chunks, slot_schemas
 from armilu.data.corpus import ReaderOutput, Record, Warnings, left_out
 from armilu.data.json_records import JsonObject, json_document
 from armilu.data.slot_assignment import UNASSIGNED, unassigned_meaning
-from armilu.data.spans import join_chunks, with_span
+from armilu.data.spans import with_span
 from armilu.data.text_files import at_place
 from armilu.notation import Act, Turn
 from armilu.values.schema import Schema, SlotSchema
@@ -52,14 +53,11 @@ def read(path: File) -> ReaderOutput:
                     if slot := chunk.get("slot_name") or chunk.get("entity"):
                         slot_types[slot, chunk.get("entity", "")] = None
                         slots.append(with_span(Act(UNASSIGNED, slot, chunk["text"], None, *span), text, warnings))
-                data = [
-                    {key: chunk[key] for key in ("text", "slot_name", "entity") if key in chunk} for chunk, _ in chunks
-                ]
+                data = chunk_record(utterance["data"], ("text", "slot_name", "entity"))
                 turn = Turn(text, unassigned_meaning([intent], slots), annotation={"intent": intent, "data": data})
                 yield Record(turn, warnings)
-    yield from (Schema(slots={slot: entities.get(kind) or _declared(kind, {})}) for slot, kind in slot_types)
-    used = {kind for _, kind in slot_types}
-    yield Schema(str(dataset.get("language", "")), slots={name: s for name, s in entities.items() if name not in used})
+    yield from slot_schemas(slot_types, entities, lambda kind: _declared(kind, {}))
+    yield Schema(str(dataset.get("language", "")))
 
 
 def _declared(name: str, entity: JsonObject) -> SlotSchema:

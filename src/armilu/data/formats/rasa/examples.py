@@ -9,7 +9,7 @@ from armilu.data.corpus import ReaderOutput, Record, Warnings
 from armilu.data.entities import entity_acts
 from armilu.data.slot_assignment import unassigned_meaning
 from armilu.data.spans import strip_markup
-from armilu.notation import Turn
+from armilu.notation import Act, Turn
 from armilu.notation.frame import fold
 from armilu.values.canonical import keeps_numbers
 from armilu.values.schema import Schema, SlotSchema
@@ -34,17 +34,18 @@ def read_marked(example: str, intent: str) -> ReaderOutput:
             entity | {"start": start, "end": end} for entity in (found if isinstance(found, list) else [found])
         ]
     warnings: Warnings = [("brackets that make no mark, read as plain text", text)] if _BROKEN_MARK.search(text) else []
-    yield from read_example(text, intent, entities, {"example": example}, warnings)
+    yield from read_example(text, intent, entity_acts(entities, text, warnings), {"example": example}, warnings)
 
 
-def read_example(text: str, intent: str, entities: Any, annotation: dict[str, Any], warnings: Warnings) -> ReaderOutput:
+def read_example(
+    text: str, intent: str, slots: list[Act], annotation: dict[str, Any], warnings: Warnings
+) -> ReaderOutput:
     """Yield the turn of an example, and a synonym for each entity whose `value` differs from its words.
 
     A value with other numbers than its words, such as `19:00` for `7`, holds for that example only.
 
     An intent called `a+b` is two intents. One such as `c++`, which would leave a part with no name, is one.
     """
-    slots = entity_acts(entities, text, warnings)
     intents = parts if all(map(str.strip, parts := intent.split("+"))) else [intent]
     yield Record(Turn(text, unassigned_meaning(intents, slots), annotation={"intent": intent} | annotation), warnings)
     for _, slot, words, value, start, _ in slots:

@@ -3,7 +3,7 @@
 import re
 
 from armilu.data.archives import File
-from armilu.data.corpus import ReaderOutput, example_text, left_out
+from armilu.data.corpus import ReaderOutput, Warnings, example_text, left_out
 from armilu.data.entities import entity_acts, entity_record
 from armilu.data.formats.rasa.examples import declaration, read_example
 from armilu.data.formats.rasa.project import find_lookup_file, read_lookup_file
@@ -46,7 +46,7 @@ def read(path: File) -> ReaderOutput:
         with at_place(f"{path}, example {number}"):
             text, entities = example_text(example["text"]), example.get("entities") or []
             if intent := example.get("intent"):
-                annotation = {"entities": entity_record(entity_acts(entities, text, []))}
-                yield from read_example(text, intent, entities, annotation, [])
+                slots = entity_acts(entities, text, warnings := Warnings())
+                yield from read_example(text, intent, slots, {"entities": entity_record(slots)}, warnings)
             else:
                 yield left_out("example without an intent", f"{path.name}, example {number}")
