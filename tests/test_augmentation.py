@@ -1,6 +1,6 @@
 import random
 import re
-from itertools import product
+from itertools import chain, product
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,6 +12,7 @@ from armilu.notation.frame import fold
 from armilu.training.augment.augmenter import Augmenter
 from armilu.training.augment.edits import join
 from armilu.training.recipe import load_recipe
+from armilu.values.schema import Schema
 
 ALONE = [Turn(turn.text, turn.meaning) for turn in TURNS]
 
@@ -44,6 +45,42 @@ def test_new_turns_keep_their_labels_true(seed):
         assert [act[:2] for act in before.meaning.acts()] == [act[:2] for act in after.meaning.acts()]
     for turn in joined:
         assert len({frame.intent for frame in turn.meaning.frames}) == len(turn.meaning.frames) > 1
+
+
+def everyday(turns, count=300, schema=None):
+    augmenter = Augmenter(turns, load_recipe("starter", swap=1.0), schema=schema and Schema.from_dict(schema))
+    rng = random.Random(0)
+    return [augmenter.everyday.turn(rng) for _ in range(count)]
+
+
+def trip(text, start, goal):
+    return labelled(text, f'(g / Go :from_town (f / f :op1 "{start}") :to_town (t / t :op1 "{goal}"))')
+
+
+@given(st.integers(0, 10**6))
+def test_everyday_turns_and_typos_keep_their_labels_true(seed):
+    for turn in chain(*varied(TURNS, seed, swap=0.5, listed=0.5, everyday=2.0, typos=0.7)):
+        assert loads(dumps(turn.meaning)) == turn.meaning
+        for act in turn.meaning.acts():
+            assert act.start is None or fold(turn.text[act.start : act.end]) == fold(act.value)
+
+
+def test_roles_share_their_values_and_those_of_the_schema():
+    turns = [trip("book a seat from Rome to Oslo", "Rome", "Oslo"), labelled("thank you", "(t / Thank)")]
+    made = everyday(turns, schema={"slots": {"to_town": {"values": ["Bern"]}}})
+    assert {act.value for turn in made for act in turn.meaning.acts() if act.slot == "from_town"} == {
+        "Rome",
+        "Oslo",
+        "Bern",
+    }
+    assert any(turn.context[-1:] == ("Where from?",) and turn.meaning.acts()[0].slot == "from_town" for turn in made)
+    assert any(turn.text.startswith("don't book a seat") and "Go" not in dumps(turn.meaning) for turn in made)
+
+
+def test_turns_in_another_language_get_no_english_words():
+    turns = [trip("eine Fahrt von Rom nach Oslo", "Rom", "Oslo"), labelled("vielen Dank", "(d / Danke)")]
+    words = {word for turn in everyday(turns) for word in re.findall(r"\w+", turn.text.lower())}
+    assert words == {"eine", "fahrt", "von", "rom", "nach", "oslo", "vielen", "dank"}
 
 
 def test_values_come_from_other_turns():
@@ -96,5 +133,5 @@ def test_no_off_topic_turns_come_from_short_ones_or_for_a_model_with_one_intent(
     turns = [labelled("what is there to eat", "(e / Eat)")]
     assert len(off_topic(turns)) == 5
     for one_intent in (False, True):
-        augmenter = Augmenter(turns, load_recipe("starter", one_intent=one_intent), ["toast", "wheat"])
+        augmenter = Augmenter(turns, load_recipe("minilm", one_intent=one_intent), ["toast", "wheat"])
         assert len(list(augmenter.one_pass(random.Random(0)))) == (1 if one_intent else 2)

@@ -33,7 +33,7 @@ def test_the_starter_model_is_small():
 
 
 def test_acts_have_offsets_and_canonical_values(parser):
-    assert parser.parse(HOTEL).acts == [
+    assert [act[:6] for act in parser.parse(HOTEL).acts] == [
         Act("Hotel-Inform", "Price", "moderately", "moderate", 11, 21),
         Act("Hotel-Inform", "Area", "north", "north", 42, 47),
         Act("Hotel-Inform", "Parking", "yes", "yes"),

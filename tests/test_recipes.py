@@ -24,8 +24,8 @@ def test_writing_a_recipe_and_loading_it_are_inverse(name, tmp_path):
 
 def test_every_setting_of_the_first_release_keeps_its_key_and_its_value():
     recorded = json.loads((ROOT / "src/armilu/starter/training.json").read_text())["recipe"]
-    tagger, generator = (load_recipe("starter", kind=kind).to_dict() for kind in ("tagger", "generator"))
-    assert tagger | generator | {"kind": "tagger"} == recorded
+    tagger, generator = (load_recipe("minilm", kind=kind).to_dict() for kind in ("tagger", "generator"))
+    assert (tagger | generator | {"kind": "tagger"}).items() >= recorded.items()
 
 
 @pytest.mark.parametrize(
@@ -104,8 +104,8 @@ class Config(TaggerConfig):
 class Kind(TaggerKind):
     options_class, config_class, limits = Options, Config, ["It has moods."]
 
-    def learner(self, options, turns):
-        learner = super().learner(options, turns)
+    def learner(self, options, turns, schema):
+        learner = super().learner(options, turns, schema)
         learner.config = replace(Config(**vars(learner.config)), mood=options.mood)
         return learner
 

@@ -22,6 +22,7 @@ def assert_parses_as_stored(folder, name):
     parser = armilu.load(folder, "cpu", "fp32")
     for row in map(json.loads, (STORED / f"{name}.jsonl").read_text().splitlines()):
         parse = parser.parse(row["text"], row.get("context")).to_dict()
+        assert all(parse["confidence"] <= act.pop("confidence") <= 1 for act in parse["acts"])
         assert (parse["penman"], parse["acts"]) == (row["penman"], row["acts"])
         assert parse["confidence"] == pytest.approx(row["confidence"], abs=0.02 if name == "export" else 1e-4)
 
@@ -36,7 +37,8 @@ def test_saving_a_config_and_reading_it_are_inverse(name, tmp_path):
     (config := read_config(STORED / name)).save(tmp_path)
     assert read_config(tmp_path) == config
     saved, stored = (json.loads((folder / "armilu.json").read_text()) for folder in (tmp_path, STORED / name))
-    assert saved.items() <= (stored | {"format_version": 2, "schema": {}, "checksums": {}}).items()
+    added = {"schema": {}, "checksums": {}, "read_symbols": False, "pooling": "cls", "synonym_slots": {}, "affixes": {}}
+    assert saved.items() <= (stored | added | {"format_version": 3}).items()
 
 
 @pytest.mark.slow
@@ -71,7 +73,7 @@ def test_a_stopped_run_ends_with_the_weights_that_its_release_gave(tmp_path, cap
         expected = load_file(STORED / "resumed-run.safetensors")
         torch.testing.assert_close(load_file(out / "model.safetensors"), expected, atol=2e-4, rtol=0)
     migrated = json.loads((out / "run.json").read_text())
-    assert (migrated["format_version"], migrated["held_out_dialogues"], len(held_out)) == (2, held_out, 24)
+    assert (migrated["format_version"], migrated["held_out_dialogues"], len(held_out)) == (3, held_out, 24)
     assert "one_intent" in migrated["recipe"] and "spelling" not in migrated["recipe"]
 
 
@@ -83,7 +85,7 @@ def test_the_oldest_run_files_get_the_settings_that_they_lack(tmp_path):
     assert (recipe["off_topic"], recipe["coreference"], "whole_meaning" in recipe) == (0, True, False)
 
 
-@pytest.mark.parametrize(("version", "cause"), [(1, "it has no 'data'"), (2, "it has no 'finished'"), (3, "newer")])
+@pytest.mark.parametrize(("version", "cause"), [(1, "it has no 'data'"), (2, "it has no 'finished'"), (4, "newer")])
 def test_a_run_file_that_cannot_be_read_is_named(cli, tmp_path, version, cause):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": version}))
     refusal = cli("train", "--data", STORED / "dataset", "--out", tmp_path).refusal

@@ -44,7 +44,7 @@ def decode(text, graphs, chosen, threshold=0.5, **settings):
 def test_intents_that_were_never_seen_together_combine():
     graphs = ['(h / Hotel :Price (p / Price :op1 "cheap"))', '(t / Taxi :Dest (d / Dest :op1 "station"))']
     chosen = {("cheap", "B-Hotel+Price"): 9, ("station", "B-Taxi+Dest"): 9, (None, "Hotel"): 9, (None, "Taxi"): 9}
-    meaning, confidence = decode("a cheap hotel and a taxi to the station", graphs, chosen)
+    meaning, confidence, _ = decode("a cheap hotel and a taxi to the station", graphs, chosen)
     assert meaning.frames == tuple(loads(graph).frames[0] for graph in graphs)
     assert confidence > 0.99
     assert armilu.score([meaning], [armilu.Meaning(meaning.frames[::-1])])["turn_accuracy"] == 1
@@ -53,7 +53,7 @@ def test_intents_that_were_never_seen_together_combine():
 def test_values_are_whole_words_cut_from_the_text():
     text = "Leave \u200b Stansted at 17:15, please."
     graph = '(t / Train :From (f / From :op1 "Stansted") :At (a / At :op1 "17:15"))'
-    meaning, _ = decode(
+    meaning, *_ = decode(
         text, [graph], {("Stansted", "B-Train+From"): 9, ("17:15", "I-Train+At"): 9, (None, "Train"): 9}
     )
     assert [text[act.start : act.end] for act in meaning.acts()] == ["Stansted", "17:15"]
@@ -96,7 +96,7 @@ def test_an_intent_and_its_slots_are_weighed_together(chosen, settings, intents)
 @pytest.mark.parametrize(("bus", "intents"), [(-2, ["Taxi"]), (2, ["Taxi"]), (9, ["Taxi", "Bus"])])
 def test_an_intent_falls_with_the_words_that_another_one_wins(bus, intents):
     chosen = {("new", "B-Taxi+To"): 8, ("new", "B-Bus+To"): 4, (None, "Taxi"): 9, (None, "Bus"): bus}
-    meaning, _ = decode("new york", [*TRIP, '(b / Bus :To (t / To :op1 "new"))'], chosen, overlaps=False)
+    meaning, *_ = decode("new york", [*TRIP, '(b / Bus :To (t / To :op1 "new"))'], chosen, overlaps=False)
     assert [frame.intent for frame in meaning.frames] == intents
 
 

@@ -24,6 +24,7 @@ from armilu.notation import (
     locate,
     to_bio,
 )
+from armilu.notation.frame import ParsedAct
 from armilu.scoring import score
 from armilu.version import __version__
 
@@ -59,6 +60,7 @@ __all__ = [
     "ModelError",
     "ModelResult",
     "Parse",
+    "ParsedAct",
     "Parser",
     "PushResult",
     "Slot",

@@ -19,9 +19,12 @@ from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, Pus
 from armilu.scoring.tables import HEADLINES
 
 if TYPE_CHECKING:
+    from armilu.data.dataset import Dataset
     from armilu.data.source import Paths
+    from armilu.evaluation.predictions import SystemOutput
     from armilu.hub.push import Repository
     from armilu.models.parser import Parser
+    from armilu.notation import Turn
 
 
 @needs_extra("train", "building a dataset")
@@ -114,12 +117,13 @@ def train(
     from armilu.data.dataset import open_dataset
     from armilu.training.card import TrainingRecord
     from armilu.training.recipe import load_recipe
-    from armilu.training.run_folder import RunFolder, launched_processes
+    from armilu.training.run_folder import RunFolder, launched_processes, recipe_to_load
 
     if save_every < 0:
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
-    chosen = load_recipe(os.fspath(recipe), **settings)
-    folder = RunFolder(Path(out), chosen, open_dataset(data, format), launched_processes(), precision)
+    load_recipe(os.fspath(recipe), **settings)  # A wrong setting is reported before the data is read.
+    recipe = recipe_to_load(os.fspath(recipe), Path(out), dataset := open_dataset(data, format))
+    folder = RunFolder(Path(out), chosen := load_recipe(recipe, **settings), dataset, launched_processes(), precision)
     if finished := folder.finished():
         folder.check_finished_model()
     for key, cause in chosen.switched_off().items():
@@ -133,7 +137,7 @@ def train(
         from armilu.training.run import train_model
 
         trackers = [log_with] if isinstance(log_with, str) else log_with or ()
-        record = train_model(folder, os.fspath(recipe), trackers, save_every)
+        record = train_model(folder, recipe, trackers, save_every)
     url = _push_folder(repository, folder.path)
     return ModelResult(folder.path, record.scores, record.validated_on, record.steps, url)
 
@@ -147,12 +151,14 @@ def evaluate(
     format: str | None = None,
     predictions: StrPath | None = None,
     report: StrPath | None = None,
+    folds: int | None = None,
     device: str | None = None,
     precision: str = "auto",
 ) -> Evaluation:
     """Score a model, or a file of predictions, on one split of some labelled turns.
 
     Turns that the model trained on are counted as `trained_on`. If ARMILU drew the split, they are also left out.
+    Turns that only a final fit learnt are scored as the model parsed them before it.
 
     Args:
         model: A parser, or anything that `load` takes. The default is the starter model.
@@ -161,6 +167,8 @@ def evaluate(
         format: The format of `data`, if it is a source whose format cannot be recognised.
         predictions: In place of a model: a JSON Lines file with `penman`, or ConvLab's output.
         report: An HTML file to write, with plots and the wrong turns. It may replace an earlier report only.
+        folds: Cross-validate in this many folds, in place of scoring a split. Each fold trains a model, with the
+            settings of `model` if one is given, and otherwise with the default recipe.
         device: The device to run the model on, as for `load`.
         precision: The model's number format, as for `load`.
 
@@ -176,28 +184,31 @@ def evaluate(
     from armilu.data.dataset import open_dataset
     from armilu.evaluation.predictions import read_predictions
     from armilu.evaluation.report import require_replaceable, write_report
-    from armilu.evaluation.systems import inexpressible, model_outputs, summarise, system_name
+    from armilu.evaluation.systems import held_out_outputs, inexpressible, model_outputs, summarise, system_name
     from armilu.models.loading import load
     from armilu.models.parser import Parser
     from armilu.models.trained_turns import find_held_out
 
     if model and predictions:
         raise DataError("give --model or --predictions, not both")
+    if folds is not None and (predictions or split != "test"):
+        raise DataError("--folds trains and scores its own models, so it does not go with --predictions or --split")
     if report:
         require_replaceable(Path(report))
-    dataset = open_dataset(data, format)
-    turns = dataset.turns(split)
-    if predictions:
-        outputs = read_predictions(Path(predictions), turns)
+    dataset, name = open_dataset(data, format), system_name(predictions or model)
+    if folds is not None:
+        turns, outputs = _cross_validate(model, dataset, folds, device, precision)
+        scores, name, split = summarise(turns, outputs) | {"folds": folds}, "Cross-validation", f"{folds} folds"
+    elif predictions:
+        outputs = read_predictions(Path(predictions), turns := dataset.turns(split))
         scores = summarise(turns, outputs)
     else:
-        parser = model if isinstance(model, Parser) else load(model, device, precision)
+        turns, parser = dataset.turns(split), model if isinstance(model, Parser) else load(model, device, precision)
         held_out = find_held_out(turns, [parser.folder], dataset.is_drawn_hold_out(split))
-        outputs = model_outputs(parser, turns := held_out.of(turns))
+        turns, outputs = held_out.of(turns), held_out_outputs(model_outputs(parser, turns), held_out)
         scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)} | held_out.counts
     if report:
-        title = f"{system_name(predictions or model)} on {dataset.name} ({split})"
-        write_report(Path(report), title, turns, outputs, scores)
+        write_report(Path(report), f"{name} on {dataset.name} ({split})", turns, outputs, scores)
     return Evaluation(**{key: scores[key] for key in (*HEADLINES, "turns")}, scores=scores)
 
 
@@ -235,13 +246,16 @@ def compare(
         (0.0, 1.0)
     """
     from armilu.data.dataset import open_dataset
-    from armilu.evaluation.systems import compare_outputs, system_folder, system_outputs
+    from armilu.evaluation.systems import compare_outputs, held_out_outputs, system_folder, system_outputs
     from armilu.models.trained_turns import find_held_out
     from armilu.scoring.significance import DRAWS
 
     turns = (dataset := open_dataset(data, format)).turns(split)
     held_out = find_held_out(turns, map(system_folder, (first, second)), dataset.is_drawn_hold_out(split))
-    outputs = [held_out.of(system_outputs(system, turns, device, precision)) for system in (first, second)]
+    outputs = [
+        held_out_outputs(system_outputs(system, turns, device, precision), held_out, n)
+        for n, system in enumerate((first, second))
+    ]
     tests = compare_outputs(turns := held_out.of(turns), *outputs)
     sizes = {"turns": len(turns), "dialogues": len({turn.dialogue_id for turn in turns}), "draws": DRAWS}
     lead = tests["turn_accuracy"]
@@ -386,6 +400,26 @@ def load_dataset(config: str = "armilu", source: Paths | None = None, split: str
 def is_main_process() -> bool:
     """Tell whether this is the first of the processes that `accelerate launch` started, or the only process."""
     return os.environ.get("RANK", "0") == "0"
+
+
+def _cross_validate(
+    model: StrPath | Parser | None, dataset: Dataset, folds: int, device: str | None, precision: str
+) -> tuple[list[Turn], list[SystemOutput]]:
+    """Return the turns of every fold, and for each the output of a model that was trained without it."""
+    from armilu.evaluation.systems import model_outputs, system_folder
+    from armilu.training.card import TrainingRecord
+    from armilu.training.folds import fold_parsers
+    from armilu.training.recipe import load_recipe, stored_recipe
+
+    folder = system_folder(model) if model else None
+    recipe = (
+        stored_recipe(TrainingRecord.load(folder).recipe) if folder and folder != STARTER else load_recipe("starter")
+    )
+    turns, outputs = [], []
+    for fold, parser in fold_parsers(dataset, recipe, folds, device, precision):
+        turns += fold
+        outputs += model_outputs(parser, fold)
+    return turns, outputs
 
 
 def _repository(name: str | None, repo_type: str, public: bool) -> Repository | None:

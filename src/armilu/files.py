@@ -19,6 +19,8 @@ type StrPath = str | os.PathLike[str]
 
 #: The folder of the model that comes with the package.
 STARTER = Path(__file__).parent / "starter"
+#: The name of the pretrained base that ships in the package, and its folder.
+BASE_NAME, BASE = "armilu-base", Path(__file__).parent / "base"
 
 #: The start of the name of every scratch folder, and of the lock file.
 _SCRATCH = ".armilu-"

@@ -29,6 +29,8 @@ def _evaluate_options(parser: ArgumentParser) -> None:
     about = "in place of a model: JSON Lines with `penman`, or ConvLab's output"
     parser.add_argument("--predictions", metavar="FILE", help=about)
     parser.add_argument("--report", metavar="FILE.html", help="write a page with plots and the wrong turns")
+    about = "cross-validate: train N models, with the settings of --model if given, each scored on turns it did not see"
+    parser.add_argument("--folds", type=int, metavar="N", help=about)
     add_json(parser)
 
 

@@ -75,8 +75,8 @@ class Dataset:
 
     @cached_property
     def digest(self) -> str:
-        """A checksum of the rows and the schema that training reads, by which a resumed run recognises its data."""
-        splits = (split for split in ("train", "validation") if split in self.sizes)
+        """A checksum of the rows and the schema that training may read, by which a resumed run recognises its data."""
+        splits = (split for split in ("train", "validation", *["test"] * self.drawn) if split in self.sizes)
         return sha256(json.dumps([self.schema.to_dict(), *map(self.read_rows, splits)]).encode())[:16]
 
     def is_drawn_hold_out(self, split: str) -> bool:

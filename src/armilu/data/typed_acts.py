@@ -7,7 +7,7 @@ from armilu.data.corpus import Warnings
 from armilu.data.spans import with_span
 from armilu.errors import DataError
 from armilu.notation import Act, Frame, Meaning, Slot, Words
-from armilu.notation.frame import NO_SLOT, fold
+from armilu.notation.frame import NO_SLOT, ParsedAct, fold
 
 #: What a cell holds for a turn with no intent.
 NO_INTENT = ("-", "\u2013")
@@ -48,10 +48,10 @@ def parse_act_list(items: list[Any]) -> list[list[Act]]:
         if type(item) in (str, int):
             frames += parse_acts(str(item))
             continue
-        if not isinstance(item, dict) or item.keys() - set(Act._fields) or not item.get("intent"):
+        if not isinstance(item, dict) or item.keys() - set(ParsedAct._fields) or not item.get("intent"):
             raise DataError(f"an act needs `intent`, and may have only {', '.join(Act._fields[1:])}: {item!r:.60}")
         numbers: dict[str, Any] = {k: str(item[k]) for k in Act._fields[:4] if type(item.get(k)) in (int, float)}
-        act = Act(**item | numbers)
+        act = Act(**{key: value for key, value in item.items() if key in Act._fields} | numbers)  # It may be a parse's.
         if (act.slot is None) != (act.value is None):
             raise DataError(f"an act needs both `slot` and `value`, or neither: {item!r:.60}")
         by_intent.setdefault(act.intent.strip(), []).append(act)

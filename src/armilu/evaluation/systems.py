@@ -12,6 +12,7 @@ from armilu.evaluation.predictions import SystemOutput, read_predictions
 from armilu.files import StrPath
 from armilu.models.loading import is_starter, load, model_folder
 from armilu.models.parser import CHUNK_SIZE, Parser
+from armilu.models.trained_turns import HeldOut
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
 from armilu.scoring.breakdown import by_label, by_partition, reliability
@@ -57,6 +58,12 @@ def model_outputs(parser: Parser, turns: Sequence[Turn]) -> list[SystemOutput]:
             outputs += [SystemOutput(parse.meaning, parse.confidence) for parse in parses]
             bar.update(len(chunk))
     return outputs
+
+
+def held_out_outputs(outputs: Sequence[SystemOutput], held_out: HeldOut, model: int = 0) -> list[SystemOutput]:
+    """Pick the outputs to score from one for every turn. A prediction from before a model's final fit comes first."""
+    earlier = {n: SystemOutput(found.meaning, found.confidence) for n, found in held_out.earlier[model].items()}
+    return [earlier.get(n, outputs[n]) for n in held_out.positions]
 
 
 def summarise(turns: Sequence[Turn], outputs: Sequence[SystemOutput]) -> Scores:

@@ -34,7 +34,7 @@ def output_columns(batch: Mapping[str, Any], outputs: list[dict[str, Any]]) -> d
     """
     import pyarrow as pa
 
-    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type()})
+    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)})
     found, names = pa.Table.from_pylist(outputs, schema), kept_names(batch).items()
     if (table := getattr(batch, "pa_table", None)) is None:
         return {new: _as_python(batch[old]) for old, new in names} | found.to_pydict()

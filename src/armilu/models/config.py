@@ -11,7 +11,7 @@ from armilu.models.options import Keyed
 from armilu.values.canonical import CanonicalTable
 from armilu.values.schema import Schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 CONFIG_FILE = "armilu.json"
 TOKENIZER_FILE = "tokenizer.json"
 #: An exported model has this file in place of the Transformers weights.
@@ -35,6 +35,8 @@ class ModelConfig(Keyed):
     context_turns: int
     max_length: int
     lowercase: bool
+    #: Whether an email or web address is one word, and an emoji is read by its name. Before version 3, neither was.
+    read_symbols: bool = False
     calibration: Calibration = UNCALIBRATED
     ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
     canonical: CanonicalTable = field(default_factory=dict)

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from armilu.models.config import ModelConfig
 from armilu.models.tokenizer import Pieces, Tokenizer
 from armilu.notation.frame import Span, fold
-from armilu.notation.text import normalise, split_words
+from armilu.notation.text import normalise, split_words, symbol_name
 
 USER, SYSTEM = "[USER]", "[SYSTEM]"
+#: The speakers' markers, each with the word whose embedding it starts from.
+SPEAKERS = {USER: "user", SYSTEM: "system"}
 
 #: The model sees only this many tokens of a word. Values are cut from the text, so a longer word still stays whole.
 _MAX_WORD_PIECES = 16
@@ -46,7 +48,11 @@ class EncodedInput(NamedTuple):
 
     def word_positions(self) -> list[int]:
         """Return the index in `ids` of the first token of each word of the turn."""
-        return list(accumulate(map(len, self.turn.pieces), initial=self.turn_start + 1))[:-1]
+        return self.word_edges()[:-1]
+
+    def word_edges(self) -> list[int]:
+        """Return the `word_positions`, followed by the index just after the last word."""
+        return list(accumulate(map(len, self.turn.pieces), initial=self.turn_start + 1))
 
 
 class InputEncoder:
@@ -102,7 +108,7 @@ class InputEncoder:
 
     def _encode_turn(self, text: str, words_by_pieces: dict[Pieces, str]) -> EncodedTurn:
         encoded = EncodedTurn(text, [], [])
-        for start, end in split_words(text):
+        for start, end in split_words(text, self._config.read_symbols):
             if pieces := self._pieces(word := text[start:end]):
                 encoded.spans.append((start, end))
                 encoded.pieces.append(
@@ -123,7 +129,7 @@ class InputEncoder:
         return next(candidate for candidate in numbered if words_by_pieces.setdefault(candidate, word) == word)
 
     def _tokenize(self, word: str) -> Pieces:
-        word = normalise(word)
+        word = normalise(symbol_name(word) if self._config.read_symbols else word)
         if not self._config.lowercase:
             return self._word_pieces(word)
         # Whatever the user typed, a cased tokenizer gets the form that it knows best: `hotel`, but `Tuesday`.

@@ -17,6 +17,7 @@ from armilu.files import check_version, read_json
 from armilu.models.config import CONFIG_FILE, FORMAT_VERSION, ModelConfig
 from armilu.models.options import ModelOptions
 from armilu.notation import Turn
+from armilu.values.schema import Schema
 
 if TYPE_CHECKING:
     from armilu.models.learner import Learner
@@ -40,8 +41,8 @@ class ModelKind[Options: ModelOptions, Config: ModelConfig](ABC):
         """Load the weights of a checkpoint, ready to predict."""
 
     @abstractmethod
-    def learner(self, options: Options, turns: Sequence[Turn]) -> Learner[Config]:
-        """Create an untrained model for the labels of some training turns."""
+    def learner(self, options: Options, turns: Sequence[Turn], schema: Schema) -> Learner[Config]:
+        """Create an untrained model for the labels of some training turns, and for what their schema declares."""
 
     def output_names(self, config: Config) -> list[str]:
         """Name each output of the exported network, for programs that run it without ARMILU."""

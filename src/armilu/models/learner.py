@@ -12,14 +12,15 @@ from torch import Tensor, nn
 from armilu.errors import DataError
 from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.embeddings import TrainableEmbeddings, TrainedRows, add_tokens
-from armilu.models.inputs import SYSTEM, USER, EncodedInput, InputEncoder
+from armilu.models.inputs import SPEAKERS, EncodedInput, InputEncoder
 from armilu.models.networks import Network, quietly
 from armilu.models.options import ModelOptions
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_tokenizer
 from armilu.models.tokenizer import Tokenizer
-from armilu.notation import Meaning, Turn
+from armilu.notation import Turn
 from armilu.values.canonical import learn_canonical_values
+from armilu.values.schema import Schema
 
 
 class Example(NamedTuple):
@@ -41,22 +42,19 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
     #: Completes the message "each turn that was left out ...".
     skip_reason = "is empty or is longer than --max-length"
 
-    def __init__(self, options: ModelOptions, config_class: type[Config], turns: Sequence[Turn]) -> None:
+    def __init__(
+        self, options: ModelOptions, config_class: type[Config], turns: Sequence[Turn], schema: Schema
+    ) -> None:
         super().__init__()
         self.options, self.tokenizer = options, load_tokenizer(options)
-        self.config = config_class(
-            context_turns=options.context_turns,
-            max_length=options.max_length,
-            lowercase=options.lowercase,
-            canonical=learn_canonical_values(turns),
-        )
+        self.config = config_class(**options.input_settings(), canonical=learn_canonical_values(turns), schema=schema)
         #: For each token that the base model lacked, the ids of the words that describe it.
         self.new_tokens: dict[int, list[int]] = {}
         #: The ids of ARMILU's own tokens, whose embeddings are always trained.
         self.own_tokens: set[int] = set()
-        self.add_tokens({USER: "user", SYSTEM: "system"})
+        self.add_tokens(SPEAKERS)
         self.turns = [turn for turn in turns if self.can_learn(turn)]
-        self.labelled = [(self.encoder.encode(turn.text, turn.context)[0], turn.meaning) for turn in self.turns]
+        self.labelled = [(self.encoder.encode(turn.text, turn.context)[0], turn) for turn in self.turns]
         if not any(turn.meaning.frames for turn in self.turns):
             raise DataError(f"every training turn lacks an intent, {self.skip_reason}")
 
@@ -77,8 +75,8 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         """Make room for targets as long as those of these examples. Only a kind with a length limit reads them."""
 
     @abstractmethod
-    def example(self, source: EncodedInput, meaning: Meaning) -> Example:
-        """Encode a meaning as the target for an input."""
+    def example(self, source: EncodedInput, turn: Turn) -> Example:
+        """Encode a turn's meaning as the target for its input."""
 
     @abstractmethod
     def forward(self, batch: Sequence[Example]) -> Tensor:

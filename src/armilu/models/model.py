@@ -1,18 +1,31 @@
 """The interface between a loaded model of any kind and the parser."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from armilu.models.inputs import EncodedInput
-from armilu.notation import Frame, Meaning, Slot
+from armilu.notation import Act, Frame, Meaning, Slot
+
+#: What tells the acts of a prediction apart: the intent, the slot, and the value's offset or else its constant.
+type ActKey = tuple[str, str | None, int | str | None]
 
 
 class Prediction(NamedTuple):
-    """A predicted meaning, with the model's own uncalibrated probability for it."""
+    """A predicted meaning, with the model's own uncalibrated probability for it, and for those acts that it can say."""
 
     meaning: Meaning
     confidence: float
+    act_confidences: Mapping[ActKey, float] = {}
+
+    def act_confidence(self, act: Act) -> float:
+        """Return the probability of one act. It is at least the graph's, as an act is right whenever its graph is."""
+        return max(self.confidence, self.act_confidences.get(act_key(act), 0))
+
+
+def act_key(act: Act) -> ActKey:
+    """Return an act's key in a prediction's `act_confidences`."""
+    return act.intent, act.slot, act.value if act.start is None else act.start
 
 
 class Model(Protocol):
@@ -36,7 +49,8 @@ def merge_parts(parts: Sequence[Prediction]) -> Prediction:
     for frame in (frame for part in parts for frame in part.meaning.frames):
         slots.setdefault(frame.intent, []).extend(frame.slots)
     frames = (Frame(intent, in_text_order(found)) for intent, found in slots.items())
-    return Prediction(Meaning(tuple(frames)), math.prod((part.confidence for part in parts), start=1.0))
+    acts = {key: confidence for part in parts for key, confidence in part.act_confidences.items()}
+    return Prediction(Meaning(tuple(frames)), math.prod((part.confidence for part in parts), start=1.0), acts)
 
 
 def in_text_order(slots: Iterable[Slot]) -> tuple[Slot, ...]:

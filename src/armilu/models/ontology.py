@@ -1,10 +1,20 @@
 """The ontology: the intents, slots and constants of a model's training data, which are all that it can predict."""
 
+import math
+import statistics
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-from armilu.notation import Frame, Meaning, Slot, Words
+from armilu.notation import Frame, Meaning, Slot, Turn, Words
+
+#: A typical bare answer has at most this many words besides its value.
+_MAX_ANSWER_WORDS = 2
+#: An intent with no example that is only a value must have this many slots of other intents to count as answering.
+_MIN_ANSWERED_SLOTS = 3
+#: In any case, it must have this share of all the slots.
+_MIN_ANSWERED_SHARE = 1 / 3
 
 
 @dataclass
@@ -50,6 +60,32 @@ class Ontology:
             for intent, found in stored["slots"].items()
         }
         return cls(stored["top"], slots)
+
+
+def answering_intent(turns: Iterable[Turn]) -> str | None:
+    """Find the intent whose examples are bare answers, such as "the savings one" or "Friday", if there is one.
+
+    Nearly all its examples have a value and little else, and its slots are those of other intents.
+    """
+    other_words: dict[str, list[float]] = defaultdict(list)
+    slots: dict[str, set[str]] = defaultdict(set)
+    for turn in turns:
+        acts = [act for act in turn.meaning.acts(turn.text) if act.start is not None]
+        for act in acts:
+            slots[act.intent].add(act.slot or "")
+        if len(turn.meaning.frames) == 1:
+            in_values = sum(len((act.value or "").split()) for act in acts)
+            other_words[turn.meaning.frames[0].intent].append(len(turn.text.split()) - in_values if acts else math.inf)
+    owners = Counter(slot for found in slots.values() for slot in found)
+    shared = {intent: sum(owners[slot] > 1 for slot in found) for intent, found in slots.items()}
+    candidates = [
+        (-shared[intent], statistics.median(counts), intent)
+        for intent, counts in other_words.items()
+        if statistics.median(counts) <= _MAX_ANSWER_WORDS
+        and len(slots[intent]) >= _MIN_ANSWERED_SHARE * len(owners)
+        and (shared[intent] >= _MIN_ANSWERED_SLOTS or (shared[intent] and min(counts) <= 0))
+    ]
+    return min(candidates)[-1] if candidates else None
 
 
 def as_constant(value: Words | str) -> str | None:

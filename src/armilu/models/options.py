@@ -7,6 +7,9 @@ from typing import Any, Self
 
 from armilu.errors import DataError
 
+#: Fewer training turns than this are small data.
+SMALL_DATA = 2000
+
 
 @dataclass(frozen=True, kw_only=True)
 class Keyed:
@@ -57,10 +60,11 @@ class OptionGroup(Keyed):
 class ModelOptions(OptionGroup):
     """The settings that every kind of model has. A kind adds its own in a subclass."""
 
-    base: str = option("", "the pretrained model to start from: a Hub id or a folder")
+    base: str = option("", "the pretrained model to start from: a Hub id, a folder, or armilu-base")
     context_turns: int = option(2, "how many earlier turns the model sees")
     max_length: int = option(100, "the most input tokens; the oldest context is dropped to fit", least=16)
     lowercase: bool = option(False, "hide letter case from the model")
+    read_symbols: bool = option(False, "read an email or web address as one word, and an emoji by its name")
     dropout: float = option(0.1, "the rate of every dropout layer in the network", most=0.9)
     freeze_embeddings: bool = option(False, "do not train the pretrained token embeddings")
 
@@ -69,9 +73,18 @@ class ModelOptions(OptionGroup):
         if not self.base:
             raise DataError("the recipe names no base model; give --base")
 
+    def input_settings(self) -> dict[str, Any]:
+        """Return the settings that say how an input is encoded, which a checkpoint stores under the same names."""
+        return {name: getattr(self, name) for name in ("context_turns", "max_length", "lowercase", "read_symbols")}
+
     @property
     def single_intent(self) -> bool:
         """Whether the model gives every turn exactly one intent, so that it cannot learn turns with none or several."""
+        return False
+
+    @property
+    def has_final_fit(self) -> bool:
+        """Whether a run on small data ends by training again, on the turns that ARMILU held out as well."""
         return False
 
     @property

@@ -12,7 +12,8 @@ from armilu.models.columns import output_columns
 from armilu.models.config import ModelConfig
 from armilu.models.inputs import EncodedInput, InputEncoder
 from armilu.models.model import Model, Prediction, merge_parts
-from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
+from armilu.notation import Dialogue, Meaning, Turn, dumps
+from armilu.notation.frame import ParsedAct
 from armilu.notation.turn import check_turn
 from armilu.values.canonical import with_canonical
 
@@ -29,7 +30,7 @@ class Parse:
         context: The earlier turns that were given with it.
         penman: The graph, as Penman text.
         confidence: The probability that the whole graph is right, from 0 to 1.
-        acts: The graph as a flat list, with offsets and canonical values.
+        acts: The graph as a flat list, with offsets, canonical values and a confidence for each act.
         meaning: The graph as a `Meaning`.
     """
 
@@ -37,7 +38,7 @@ class Parse:
     context: list[str]
     penman: str
     confidence: float
-    acts: list[Act]
+    acts: list[ParsedAct]
     meaning: Meaning = field(repr=False)
 
     def output_fields(self) -> dict[str, Any]:
@@ -184,9 +185,17 @@ class Parser:
         inputs: list[list[EncodedInput]] = [self.encoder.encode(*turn) for turn in turns]
         predictions = iter(self.model.predict(list(chain.from_iterable(inputs))))
         merged = [merge_parts(list(islice(predictions, len(parts)))) for parts in inputs]
-        confidences = calibrate([prediction.confidence for prediction in merged], self.config.calibration)
-        parses = []
-        for (text, context), (meaning, _), confidence in zip(turns, merged, confidences, strict=True):
-            meaning = with_canonical(meaning, self.config.canonical, self.config.schema)
-            parses.append(Parse(text, context, dumps(meaning), round(confidence, 6), meaning.acts(text), meaning))
-        return parses
+        meanings = [with_canonical(found.meaning, self.config.canonical, self.config.schema) for found in merged]
+        acts = [meaning.acts(text) for meaning, (text, _) in zip(meanings, turns, strict=True)]
+        raw = [
+            p
+            for found, its in zip(merged, acts, strict=True)
+            for p in (found.confidence, *map(found.act_confidence, its))
+        ]
+        confidences = (round(confidence, 6) for confidence in calibrate(raw, self.config.calibration))
+        return [
+            Parse(
+                *turn, dumps(meaning), next(confidences), [ParsedAct(*act, next(confidences)) for act in its], meaning
+            )
+            for turn, meaning, its in zip(turns, meanings, acts, strict=True)
+        ]

@@ -2,68 +2,115 @@
 
 The record holds a short hash of each turn and no text. Someone who has it can still test whether a text that they
 guess was trained on, so it is never pushed to a public repository.
+
+If a final fit learnt turns that were held out, the record also has what the model gave for them before that. Those
+predictions hold labels and offsets, and no text either.
 """
 
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from armilu.errors import DataError
 from armilu.files import STARTER, check_version, read_json, write_json
-from armilu.notation import Turn
+from armilu.models.model import Prediction
+from armilu.notation import Act, Meaning, Turn
+from armilu.notation.meaning import from_numbered_acts
 
 FORMAT_VERSION = 1
 TRAINED_TURNS_FILE = "trained_turns.json"
+
+#: For the hash of each turn that a final fit learnt, the earlier prediction in the form that `as_stored` gives.
+type EarlierPredictions = dict[str, Any]
 
 
 class HeldOut(NamedTuple):
     """The positions of the turns of a split that are to be scored, and the counts that go beside their scores.
 
     `trained_on` counts the split's turns that a model trained on, and `left_out` those of them that are not scored.
-    There are no counts if no model has a record.
+    `before_final_fit` counts those that are scored by an earlier prediction. There are no counts if no model has a
+    record.
     """
 
     positions: list[int]
     counts: dict[str, int]
+    #: For each model, its predictions from before its final fit, by the positions of their turns.
+    earlier: list[dict[int, Prediction]]
 
     def of[T](self, items: Sequence[T]) -> list[T]:
         """Pick the items of the scored turns from a list that has one for every turn."""
         return [items[n] for n in self.positions]
 
 
-def save_trained_turns(folder: Path, turns: Iterable[Turn]) -> None:
+def save_trained_turns(folder: Path, turns: Iterable[Turn], earlier: Mapping[str, Any]) -> None:
     """Write the record into a checkpoint's folder."""
-    write_json(
-        folder / TRAINED_TURNS_FILE, {"format_version": FORMAT_VERSION, "hashes": sorted(set(map(_hash, turns)))}
+    record = {"format_version": FORMAT_VERSION, "hashes": sorted(set(map(_hash, turns)))}
+    write_json(folder / TRAINED_TURNS_FILE, record | ({"before_final_fit": earlier} if earlier else {}))
+
+
+def as_stored(turn: Turn, meaning: Meaning, confidence: float) -> tuple[str, Any]:
+    """Return a turn's hash, and a prediction for it in which each value is only its offsets."""
+    acts = [
+        [number, intent, slot, value if start is None else None, start, end]
+        for number, frame in enumerate(meaning.frames)
+        for intent, slot, value, _, start, end in Meaning((frame,)).acts()
+    ]
+    return _hash(turn), {"acts": acts, "confidence": confidence}
+
+
+def _restored(turn: Turn, stored: Any) -> Prediction:
+    acts = (
+        (number, Act(intent, slot, value if start is None else turn.text[start:end], None, start, end))
+        for number, intent, slot, value, start, end in stored["acts"]
     )
+    return Prediction(from_numbered_acts(acts), float(stored["confidence"]))
+
+
+def read_earlier(folder: Path) -> EarlierPredictions:
+    """Return the predictions that a checkpoint made before its final fit. There are none if it had no such fit."""
+    return _read(folder / TRAINED_TURNS_FILE)[1]
 
 
 def find_held_out(turns: Sequence[Turn], models: Iterable[Path | None], leave_out: bool) -> HeldOut:
     """Find the turns that the models in some folders trained on, with the same text and the same whole context.
 
-    With `leave_out`, those turns are not to be scored. Raises DataError if that leaves none.
+    With `leave_out`, those turns are not to be scored, unless a model has a prediction from before it learnt them.
+    Raises DataError if that leaves none.
     """
-    paths = [folder / TRAINED_TURNS_FILE for folder in models if folder and not folder.samefile(STARTER)]
-    if len(records := list(filter(Path.is_file, paths))) < len(paths):
+    paths = [folder / TRAINED_TURNS_FILE if folder and not folder.samefile(STARTER) else None for folder in models]
+    if not all(path.is_file() for path in paths if path):
         print("A model has no record of the turns that it trained on, so any overlap is unknown.", file=sys.stderr)
-    if not records:
-        return HeldOut(list(range(len(turns))), {})
-    known = set().union(*map(_read, records))
-    trained = [_hash(turn) in known for turn in turns]
-    if leave_out and all(trained):
+    hashes, trained, earlier = list(map(_hash, turns)), set(), []
+    for path in paths:
+        known, stored = _read(path) if path and path.is_file() else (set(), {})
+        try:
+            found = {n: _restored(turns[n], stored[key]) for n, key in enumerate(hashes) if leave_out and key in stored}
+        except TypeError, KeyError, ValueError:
+            raise _damaged(path) from None
+        earlier.append(found)
+        trained |= {n for n, key in enumerate(hashes) if key in known and n not in found}
+    if not any(path and path.is_file() for path in paths):
+        return HeldOut(list(range(len(turns))), {}, earlier)
+    if not (positions := [n for n in range(len(turns)) if not (leave_out and n in trained)]):
         raise DataError("the model trained on every turn of this split, so none is held out; score it on other turns")
-    positions = [n for n, seen in enumerate(trained) if not (leave_out and seen)]
-    return HeldOut(positions, {"trained_on": sum(trained), "left_out": len(turns) - len(positions)})
+    counts = {"trained_on": len(trained), "left_out": len(turns) - len(positions)}
+    before = sum(any(n in found for found in earlier) for n in positions)
+    return HeldOut(positions, counts | ({"before_final_fit": before} if before else {}), earlier)
 
 
-def _read(path: Path) -> set[str]:
+def _read(path: Path) -> tuple[set[str], EarlierPredictions]:
     check_version(record := read_json(path), FORMAT_VERSION, path)
-    if not isinstance(hashes := record.get("hashes"), list):
-        raise DataError(f"{path}: it is damaged, so the turns that this model trained on are not known")
-    return set(map(str, hashes))
+    hashes, earlier = record.get("hashes"), record.get("before_final_fit", {})
+    if not isinstance(hashes, list) or not isinstance(earlier, dict):
+        raise _damaged(path)
+    return set(map(str, hashes)), earlier
+
+
+def _damaged(path: Path | None) -> DataError:
+    return DataError(f"{path}: it is damaged, so the turns that this model trained on are not known")
 
 
 def _hash(turn: Turn) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from armilu.notation.frame import NO_SLOT, Act, Frame, Slot, Words, fold
+from armilu.notation.frame import NO_SLOT, Act, Frame, ParsedAct, Slot, Words, fold
 
 #: In pixels: the width of a character in the monospaced font, the height of a row, and the margin round a label.
 _CHARACTER, _ROW, _MARGIN = 7.3, 32, 8
@@ -119,7 +119,7 @@ def _width(label: str) -> float:
     return _CHARACTER * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in _printable(label))
 
 
-def highlight_values(text: str, acts: Iterable[Act]) -> list[tuple[str, str | None]]:
+def highlight_values(text: str, acts: Iterable[Act | ParsedAct]) -> list[tuple[str, str | None]]:
     """Split a text at the edges of its values. Each piece comes with the names of the slots it fills, or None.
 
     >>> highlight_values("go north now", [Act("Find", "Area", "north", None, 3, 8)])

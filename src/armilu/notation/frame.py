@@ -116,6 +116,32 @@ class Act(NamedTuple):
     end: int | None = None
 
 
+class ParsedAct(NamedTuple):
+    """An act of a parse: the six fields of an `Act`, and then its confidence.
+
+    Attributes:
+        intent: The intent's name.
+        slot: The slot's name, or None for an intent without slots.
+        value: The value's words or its constant, or None for an intent without slots.
+        canonical: The value as a database would have it.
+        start: The offset at which the value begins in the turn's text, or None for a constant.
+        end: The offset just after the value, or None for a constant.
+        confidence: The probability that this act is right, from 0 to 1. It is never below that of the whole graph.
+
+    Example:
+        >>> armilu.load().parse("Thank you!").acts[0].confidence > 0.5
+        True
+    """
+
+    intent: str
+    slot: str | None
+    value: str | None
+    canonical: str | None
+    start: int | None
+    end: int | None
+    confidence: float
+
+
 def gap(one: Span, other: Span) -> int:
     """Return the number of characters between two spans. It is negative if they overlap."""
     return max(one[0] - other[1], other[0] - one[1])
@@ -130,9 +156,10 @@ def fold(value: str) -> str:
     return "".join(unicodedata.normalize("NFKC", value).casefold().split())
 
 
-def acts_arrow_type() -> Any:
-    """Return the Arrow type of a column in which each cell is a list of acts."""
+def acts_arrow_type(parsed: bool = False) -> Any:
+    """Return the Arrow type of a column in which each cell is a list of acts, or of parsed acts."""
     import pyarrow as pa
 
     texts = dict.fromkeys(("intent", "slot", "value", "canonical"), pa.string())
-    return pa.list_(pa.struct(texts | {"start": pa.int32(), "end": pa.int32()}))
+    offsets = {"start": pa.int32(), "end": pa.int32()}
+    return pa.list_(pa.struct(texts | offsets | ({"confidence": pa.float64()} if parsed else {})))

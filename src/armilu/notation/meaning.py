@@ -122,7 +122,8 @@ def from_numbered_acts(acts: Iterable[tuple[int, Act]]) -> Meaning:
     """
     nodes: dict[tuple[int, int | None], Words] = {}
     frames: dict[tuple[str, int], dict[tuple[object, ...], Slot]] = {}
-    for number, (intent, name, value, canonical, start, end) in sorted(acts, key=lambda pair: _standard_order(pair[1])):
+    for number, act in sorted(acts, key=lambda pair: _standard_order(pair[1])):
+        intent, name, value, canonical, start, end = act[:6]  # A parsed act has more fields.
         if name is None or value is None:
             slot = NO_SLOT
         elif start is None:

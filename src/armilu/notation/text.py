@@ -25,16 +25,44 @@ _WORD = regex.compile(
         )""",
     regex.VERBOSE | regex.V1,
 )
+_ADDRESS = regex.compile(
+    r"(?a)(?<![\w.+%-])\w[\w.+%'-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})++|\b(?i:https?://|www\.)[!#-;=?-~]*[\w/]"
+)
 
 
-def split_words(text: str) -> list[Span]:
+def split_words(text: str, whole_addresses: bool = False) -> list[Span]:
     """Return the start and end of each word of a text. In scripts without spaces, each character is a word.
+
+    With `whole_addresses`, an email or web address is one word.
 
     >>> text = "I don't mind, by 17:15."
     >>> [text[start:end] for start, end in split_words(text)]
     ['I', 'do', "n't", 'mind', ',', 'by', '17:15', '.']
     """
-    return [match.span(1) for match in _WORD.finditer(text)]
+    words, end = [], 0
+    for address in _ADDRESS.finditer(text) if whole_addresses else ():
+        words += [*(match.span(1) for match in _WORD.finditer(text, end, address.start())), address.span()]
+        end = address.end()
+    return words + [match.span(1) for match in _WORD.finditer(text, end)]
+
+
+def name_as_words(name: str) -> str:
+    """Spell the name of an intent, a slot or a file as words in lower case.
+
+    >>> name_as_words("faq/OpeningHours_v2")
+    'faq opening hours v2'
+    """
+    return " ".join(regex.findall(r"[\p{L}\p{M}\p{N}?]+", regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name))).lower()
+
+
+def symbol_name(word: str) -> str:
+    """Return the Unicode name of an emoji or a like symbol, in lower case. Any other word is returned as it is.
+
+    >>> symbol_name("\U0001f355"), symbol_name("$")
+    ('slice of pizza', '$')
+    """
+    names = [unicodedata.name(symbol, "") for symbol in word if unicodedata.category(symbol) == "So"]
+    return " ".join(names).lower() or word
 
 
 def normalise(word: str) -> str:

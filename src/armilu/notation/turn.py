@@ -24,6 +24,7 @@ class Turn:
         dialogue_id: The name of the turn's dialogue, or "" if the source gives none.
         number: The turn's position in its dialogue.
         annotation: The source's own record of the turn, which the `raw` config keeps.
+        clause_starts: For each frame, the offset at which its clause begins. Only turns made in training have them.
     """
 
     text: str
@@ -32,6 +33,7 @@ class Turn:
     dialogue_id: str = ""
     number: int = 0
     annotation: Mapping[str, Any] = field(default_factory=dict)
+    clause_starts: tuple[int, ...] = ()
 
     @property
     def id(self) -> str:

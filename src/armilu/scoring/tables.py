@@ -68,12 +68,22 @@ def summary_lines(scores: Scores) -> list[str]:
 
 
 def overlap_lines(scores: Scores) -> list[str]:
-    """Return a line about the split's turns that a model trained on, or no line if there are none."""
+    """Return the lines that say how a split's turns were kept apart from training, if anything needs saying."""
+    lines = []
     if scores.get("left_out"):
-        return [f"turns left out because a model trained on them: {scores['left_out']:,}"]
-    if scores.get("trained_on"):
-        return [f"scored turns that are not held out, because a model trained on them: {scores['trained_on']:,}"]
-    return []
+        lines.append(f"turns left out because a model trained on them: {scores['left_out']:,}")
+    elif scores.get("trained_on"):
+        lines.append(f"scored turns that are not held out, because a model trained on them: {scores['trained_on']:,}")
+    if scores.get("before_final_fit"):
+        lines.append(
+            f"turns scored as they were parsed before the final fit learnt them: {scores['before_final_fit']:,}"
+        )
+        lines.append("for a steadier figure, cross-validate with `armilu evaluate --folds 5`")
+    if scores.get("folds"):
+        lines.append(
+            f"cross-validated in {scores['folds']} folds: each turn was parsed by a model that had not seen it"
+        )
+    return lines
 
 
 def format_scores(scores: Scores) -> str:

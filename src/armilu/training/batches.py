@@ -43,8 +43,8 @@ class TrainingSet:
 
     def __init__(self, learner: Learner[Any], recipe: Recipe) -> None:
         needs_words = recipe.augmentation.invent or recipe.augmentation.off_topic
-        self.learner = learner
-        self.augmenter = Augmenter(learner.turns, recipe, whole_words(learner.tokenizer) if needs_words else ())
+        self.learner, words = learner, whole_words(learner.tokenizer) if needs_words else ()
+        self.augmenter = Augmenter(learner.turns, recipe, words, learner.config.schema)
         learner.fit_output_length(self.one_pass("lengths"))  # Joined turns have longer targets than any real one.
 
     def one_pass(self, seed: str) -> Iterator[Example]:
@@ -55,4 +55,4 @@ class TrainingSet:
         learner, turns = self.learner, self.augmenter.one_pass(random.Random(seed))
         for turn, real_turn, real_example in zip(turns, cycle(learner.turns), cycle(learner.examples)):
             parts = [] if turn is real_turn else learner.encoder.encode(turn.text, turn.context)
-            yield learner.example(parts[0], turn.meaning) if len(parts) == 1 else real_example
+            yield learner.example(parts[0], turn) if len(parts) == 1 else real_example

@@ -39,6 +39,8 @@ class TrainingRecord:
     #: scores of the weights that it was made from.
     exported: bool = False
     scored_after_export: bool = False
+    #: How many held-out turns a final fit learnt after `scores` were measured.
+    final_fit_turns: int = 0
     armilu_version: str = __version__
 
     @classmethod

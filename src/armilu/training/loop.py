@@ -37,12 +37,19 @@ class TrainingLoop:
     """The optimisation steps of a run.
 
     Every random draw is seeded by the epoch or the step, so a run that is resumed at any step ends with the same
-    weights.
+    weights. The model is validated after every epoch or, without `every_epoch`, after the last. With no `validation`
+    set, it never is.
     """
 
     def __init__(
-        self, learner: Learner[Any], recipe: Recipe, validation: ValidationSet, accelerator: Accelerator
+        self,
+        learner: Learner[Any],
+        recipe: Recipe,
+        validation: ValidationSet | None,
+        accelerator: Accelerator,
+        every_epoch: bool = True,
     ) -> None:
+        self.every_epoch = every_epoch
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
@@ -79,10 +86,13 @@ class TrainingLoop:
                 epoch = self.step // self.epoch_steps + 1
                 first = (epoch - 1) * self.epoch_steps
                 last = min(first + self.epoch_steps, self.total)
+                self.losses *= self.step > first
                 for batch in self._batches(epoch)[self.step - first : last - first]:
                     bar.set_postfix(epoch=epoch, loss=f"{self._train_step(batch):.3f}", refresh=False)
                     bar.update()
-                    self.validation_due = self.step == last
+                    self.validation_due = bool(self.validation) and self.step == (
+                        last if self.every_epoch else self.total
+                    )
                     yield self._validate(should_stop) if self.validation_due else None
 
     def _batches(self, epoch: int) -> list[list[Example]]:
@@ -116,6 +126,7 @@ class TrainingLoop:
         return value
 
     def _validate(self, should_stop: Callable[[], bool]) -> EpochResult | None:
+        assert self.validation
         if not (result := validate(self.learner, self.validation, self.accelerator, self.dtype, should_stop)):
             return None
         (config, scores), (earlier_epochs, earlier_steps) = result, divmod(self.step - 1, self.epoch_steps)

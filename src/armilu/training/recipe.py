@@ -42,6 +42,15 @@ class AugmentationOptions(OptionGroup):
 
     swap: float = option(0.0, "the share of turns whose values are swapped for others of the same slot", most=1)
     invent: float = option(0.0, "the share of swapped names that are made up from random words", most=1)
+    listed: float = option(
+        0.0,
+        "the share of swapped values that come from the schema, or from the same or a like slot of any intent",
+        most=1,
+    )
+    typos: float = option(0.0, "the share of turns that get typing mistakes", most=1)
+    everyday: float = option(
+        0.0, "how many corrections, answers and joined turns to add for each training turn, up to 300 a pass", most=10
+    )
     transcribe: float = option(0.0, "the share of turns that lose case and punctuation, like a transcript", most=1)
     off_topic: float = option(0.0, "how many off-topic turns to add for each training turn", most=1)
     compose: float = option(0.0, "how many joined turns with several intents to add for each training turn", most=10)
@@ -73,6 +82,7 @@ class Recipe:
             ("new_learning_rate", not self.model.has_new_parameters, "this model has only pretrained weights"),
             ("off_topic", self.model.single_intent, "one_intent gives every turn an intent"),
             ("invent", not self.augmentation.swap, "swap is 0"),
+            ("listed", not self.augmentation.swap, "swap is 0"),
             ("joiners", not self.augmentation.compose, "compose is 0"),
         ]
         return {key: cause for key, is_off, cause in cases if is_off}
@@ -92,6 +102,11 @@ def load_recipe(name: str, /, **overrides: Any) -> Recipe:
     model, training, augmentation = (group.from_dict(settings) for group in _groups(settings["kind"]))
     given = (key for key, value in (overrides if name in RECIPE_NAMES else settings).items() if value)
     return Recipe(settings["kind"], model, training, augmentation, frozenset(given))
+
+
+def stored_recipe(settings: Mapping[str, Any]) -> Recipe:
+    """Return the recipe that a run or a checkpoint stored. A setting that is newer than it takes its default."""
+    return Recipe(settings["kind"], *(group.from_dict(settings) for group in _groups(settings["kind"])))
 
 
 def applicable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import torch
@@ -26,12 +27,20 @@ def save_state(path: Path, loop: TrainingLoop, best: Scores | None) -> None:
             "losses": loop.losses,
             "validation_due": loop.validation_due,
             "best": best,
+            "final_fit": loop.validation is None,
             "groups": optimizer["param_groups"],
             "schedule": loop.schedule.state_dict(),
         }
     )
     with staged(path) as draft:
         save_file(tensors, draft, {"facts": facts, "checksum": _checksum(tensors, facts)})
+
+
+def is_in_final_fit(path: Path) -> bool:
+    """Tell whether a state was saved during a run's final fit. A damaged one is left for `load_state` to report."""
+    with suppress(SafetensorError, OSError, KeyError, TypeError, ValueError), safe_open(path, "pt") as file:
+        return json.loads(file.metadata()["facts"])["final_fit"]
+    return False
 
 
 @torch.no_grad()

@@ -15,22 +15,25 @@ from tqdm import tqdm
 
 from armilu.errors import ArmiluError, ModelError
 from armilu.files import locked, staged
-from armilu.models.config import CONFIG_FILE
+from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.integrity import check_model
-from armilu.models.kinds import model_kind
+from armilu.models.kinds import model_kind, read_config
 from armilu.models.learner import Learner
-from armilu.models.trained_turns import save_trained_turns
+from armilu.models.pretrained import base_location
+from armilu.models.trained_turns import EarlierPredictions, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.signals import deferred_stop
 from armilu.training.card import TrainingRecord, write_card
+from armilu.training.final_fit import predictions_before, turns_to_add
 from armilu.training.loop import EpochResult, TrainingLoop
 from armilu.training.privacy import without_quoted_constants
 from armilu.training.processes import accelerator_session, in_any_process, on_main_process
 from armilu.training.recipe import Recipe
-from armilu.training.resume import load_state, save_state
+from armilu.training.resume import is_in_final_fit, load_state, save_state
 from armilu.training.run_folder import LOGS_FOLDER, RunFolder, public_settings
 from armilu.training.validation import should_replace, training_and_validation
+from armilu.values.schema import Schema
 
 _SECONDS_BETWEEN_SAVES = 300
 
@@ -52,29 +55,28 @@ def train_model(folder: RunFolder, recipe_name: str, log_with: Sequence[str], sa
         return on_main_process(accelerator, partial(TrainingRecord.load, folder.path))
 
 
-def make_learner(recipe: Recipe, turns: Sequence[Turn]) -> Learner[Any]:
+def make_learner(recipe: Recipe, turns: Sequence[Turn], schema: Schema | None = None) -> Learner[Any]:
     """Create the untrained model of a recipe, with its new weights drawn from the recipe's seed."""
     torch.manual_seed(recipe.training.seed)
-    return model_kind(recipe.kind).learner(recipe.model, turns)
+    return model_kind(recipe.kind).learner(recipe.model, turns, schema or Schema())
 
 
 class Run:
-    """Runs the training loop in a folder, which always holds the checkpoint that has done best on validation so far."""
+    """Runs the training loop in a folder, which always holds the checkpoint that has done best on validation so far.
+
+    If the run has a final fit, a second loop follows. It trains a new model in the same way, on the held-out turns too.
+    """
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
-        if not folder.keeps_quoted_constants:
-            copies = model_kind(folder.recipe.kind).config_class.copies_words
-            training = without_quoted_constants(
-                training, folder.recipe.model.context_turns * copies, folder.dataset.schema
-            )
-        learner = make_learner(folder.recipe, training)
+        self.training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
+        self.held_out, learner = turns_to_add(folder), self._learner(self.training)
         sizes = len(learner.examples), len(validation.turns)
         self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
-        if left_out := len(training) - len(learner.examples):
+        if left_out := len(self.training) - len(learner.examples):
             self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
-        self.loop = TrainingLoop(learner, folder.recipe, validation, accelerator)
+        # A final fit takes its last step's weights, so the scores that stand for it must be from a last step too.
+        self.loop = TrainingLoop(learner, folder.recipe, validation, accelerator, every_epoch=not self.held_out)
         if folder.recipe.augmentation.compose and not self.loop.training_set.augmenter.joiner.count:
             self._log("No turns can be joined, because compose needs turns that have no context and different intents.")
         self.best: Scores | None = None
@@ -90,14 +92,41 @@ class Run:
                 return
             on_main_process(accelerator, partial(folder.begin, precision))
             if folder.state_file.exists():
-                self.best = load_state(folder.state_file, self.loop)
-                self._log(f"Resuming from step {self.loop.step:,} of {self.loop.total:,}.")
-                if self.best and not on_main_process(accelerator, self._checkpoint_works):
-                    self._log("The checkpoint of an earlier epoch is damaged, so the next epoch will replace it.")
-                    self.best = None
+                self._resume()
             accelerator.init_trackers("armilu", public_settings(folder.recipe))
             self._take_steps(save_every)
+            if self.held_out and self.loop.validation:
+                self._begin_final_fit()
+                self._take_steps(save_every)
+            if self.held_out:
+                on_main_process(accelerator, self._save_final_fit)
             on_main_process(accelerator, partial(folder.finish, precision))
+
+    def _learner(self, turns: list[Turn]) -> Learner[Any]:
+        recipe, schema = self.folder.recipe, self.folder.dataset.schema
+        if not self.folder.keeps_quoted_constants:
+            copies = model_kind(recipe.kind).config_class.copies_words
+            turns = without_quoted_constants(turns, recipe.model.context_turns * copies, schema)
+        return make_learner(recipe, turns, schema)
+
+    def _begin_final_fit(self) -> None:
+        self._log(f"Final fit: training again, with the {len(self.held_out):,} held-out turns too.")
+        self.accelerator.free_memory()
+        learner = self._learner(self.training + self.held_out)
+        self.loop = TrainingLoop(learner, self.folder.recipe, None, self.accelerator)
+
+    def _resume(self) -> None:
+        works = partial(on_main_process, self.accelerator, self._checkpoint_works)
+        if is_in_final_fit(self.folder.state_file):
+            if not works():
+                self._log("The checkpoint from before the final fit is damaged, so the run starts again.")
+                return
+            self._begin_final_fit()
+        self.best = load_state(self.folder.state_file, self.loop)
+        self._log(f"Resuming from step {self.loop.step:,} of {self.loop.total:,}.")
+        if self.best and self.loop.validation and not works():
+            self._log("The checkpoint of an earlier epoch is damaged, so the next epoch will replace it.")
+            self.best = None
 
     def _checkpoint_works(self) -> bool:
         try:
@@ -133,10 +162,11 @@ class Run:
 
     def _save_model(self, epoch: EpochResult) -> None:
         folder, learner = self.folder, self.loop.learner
+        assert self.loop.validation
         record = TrainingRecord(
             recipe_name=Path(self.recipe_name).stem,
             recipe=public_settings(folder.recipe),
-            base_on_hub=not Path(folder.recipe.model.base).exists(),
+            base_on_hub=not Path(base_location(folder.recipe.model)).exists(),
             data=folder.dataset.name,
             credit=folder.dataset.credit,
             training_turns=len(learner.examples),
@@ -146,11 +176,23 @@ class Run:
             scores=epoch.scores,
             license=folder.dataset.license,
         )
-        config = replace(epoch.config, schema=folder.dataset.schema)
-        with staged(folder.path, last=CONFIG_FILE) as draft:
-            learner.save(draft, config)
-            save_trained_turns(draft, learner.turns)
-            write_card(draft, record, config, folder.path.resolve().name)
+        self._write_checkpoint(epoch.config, record, {})
+
+    def _save_final_fit(self) -> None:
+        """Replace the checkpoint with the final fit's. It keeps the scores and whatever validation chose."""
+        path, learner = self.folder.path, self.loop.learner
+        learner.eval().commit()
+        before = read_config(path)
+        config = replace(learner.config, calibration=before.calibration, **before.tuned_settings())
+        sizes: dict[str, Any] = {"training_turns": len(learner.examples), "final_fit_turns": len(self.held_out)}
+        record = replace(TrainingRecord.load(path), steps=self.loop.step, **sizes)
+        self._write_checkpoint(config, record, predictions_before(path, self.held_out))
+
+    def _write_checkpoint(self, config: ModelConfig, record: TrainingRecord, earlier: EarlierPredictions) -> None:
+        with staged(self.folder.path, last=CONFIG_FILE) as draft:
+            self.loop.learner.save(draft, config)
+            save_trained_turns(draft, self.loop.learner.turns, earlier)
+            write_card(draft, record, config, self.folder.path.resolve().name)
 
     def _log(self, line: str) -> None:
         if self.accelerator.is_main_process:

@@ -14,9 +14,9 @@ from armilu.files import check_version, file_sha256, read_json, require_vacant, 
 from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
 from armilu.models.integrity import check_model
-from armilu.training.recipe import Recipe, applicable_settings
+from armilu.training.recipe import Recipe, applicable_settings, stored_recipe
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 LOGS_FOLDER = "logs"
 
 _RUN_FILE = "run.json"
@@ -30,7 +30,18 @@ _DIGESTS = {
     "data": "its training or validation turns differ, or its schema",
     "base_files": "its base model's weights differ",
 }
-_KEYS = ("finished", "recipe", *_DIGESTS, "processes", "precision", "held_out_dialogues", "keeps_quoted_constants")
+_KEYS = (
+    "finished",
+    "recipe",
+    *_DIGESTS,
+    "processes",
+    "precision",
+    "held_out_dialogues",
+    "keeps_quoted_constants",
+    "began_before_base",
+)
+#: What the recipe `starter` was before version 3.
+_FORMER_STARTER = "minilm"
 
 
 def launched_processes() -> int:
@@ -48,6 +59,13 @@ def finished_processes(folder: Path, dataset: Dataset) -> int | None:
     """Return the number of processes that the run in a folder used, or None if there is no finished run."""
     stored = read_run(folder, dataset)
     return stored["processes"] if stored and stored["finished"] else None
+
+
+def recipe_to_load(name: str, folder: Path, dataset: Dataset) -> str:
+    """Return the recipe that a name stands for in a folder. A run that began with the former `starter` keeps that."""
+    has_run = (folder / _STATE_FILE).exists() or (folder / CONFIG_FILE).exists()
+    is_former = name == "starter" and has_run and (read_run(folder, dataset) or {}).get("began_before_base")
+    return _FORMER_STARTER if is_former else name
 
 
 @dataclass(frozen=True)
@@ -143,6 +161,7 @@ class RunFolder:
     def _write(self, precision: str, finished: bool) -> None:
         header = {"format_version": FORMAT_VERSION, "finished": finished, "precision": precision}
         choices = {"held_out_dialogues": self.held_out_dialogues, "keeps_quoted_constants": self.keeps_quoted_constants}
+        choices["began_before_base"] = self._stopped_run().get("began_before_base", False)
         with staged(self.path / _RUN_FILE) as draft:
             write_json(draft, header | self._identity | choices)
 
@@ -154,11 +173,20 @@ def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
     check_version(stored := read_json(path), FORMAT_VERSION, path)
     try:
         stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
+        stored.setdefault("began_before_base", True)
         run = {key: stored[key] for key in _KEYS}
-        return run | {"recipe": dict(run["recipe"]), "held_out_dialogues": list(run["held_out_dialogues"])}
-    except (KeyError, TypeError, ValueError) as error:
+        return run | {
+            "recipe": _with_newer_settings(run["recipe"]),
+            "held_out_dialogues": list(run["held_out_dialogues"]),
+        }
+    except (KeyError, TypeError, ValueError, DataError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else "it is damaged"
         raise DataError(f"{path}: {cause}, so the run cannot be resumed; choose another --out") from None
+
+
+def _with_newer_settings(settings: dict[str, Any]) -> dict[str, Any]:
+    """Complete a stored recipe. The default of a setting is what runs had in effect before the setting existed."""
+    return stored_recipe(settings).to_dict() | settings
 
 
 def _from_version_1(stored: dict[str, Any], dataset: Dataset) -> dict[str, Any]:

@@ -101,6 +101,11 @@ class Schema:
         key = fold(words)
         return next((scope.listed[key] for scope in self._scopes(slot) if key in scope.listed), None)
 
+    def declarations(self, slot: str) -> list[SlotSchema]:
+        """List the declarations of a slot, nearest first. Those of `city` apply to `city.from` too."""
+        names = dict.fromkeys((slot.casefold(), slot.casefold().partition(".")[0]))
+        return [found for name in names for found in self._by_name.get(name, ())]
+
     def conflicts(self) -> Iterator[tuple[str, str, str]]:
         """Yield each synonym that is declared for two values, with the value that counts and the one that does not."""
         for scope in (*self.slots.values(), self._every_slot):
@@ -122,9 +127,7 @@ class Schema:
         return SlotSchema(synonyms=self.synonyms)
 
     def _scopes(self, slot: str) -> list[SlotSchema]:
-        """List the declarations that apply to a slot, nearest first. Those of `city` apply to `city.from` too."""
-        names = (slot.casefold(), slot.casefold().partition(".")[0])
-        return [*(found for name in names for found in self._by_name.get(name, ())), self._every_slot]
+        return [*self.declarations(slot), self._every_slot]
 
 
 def _filled(part: Schema | SlotSchema) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from armilu.models.generator.config import GeneratorConfig, GeneratorOptions
 from armilu.models.kinds import ModelKind
 from armilu.notation import Turn
+from armilu.values.schema import Schema
 
 if TYPE_CHECKING:
     from armilu.models.learner import Learner
@@ -33,11 +34,11 @@ class GeneratorKind(ModelKind[GeneratorOptions, GeneratorConfig]):
         int8 = precision == "auto" and supports_int8(place)
         return Generator(config, tokenizer, T5Engine.load(folder, place, choose_dtype(place, precision), int8))
 
-    def learner(self, options: GeneratorOptions, turns: Sequence[Turn]) -> Learner[GeneratorConfig]:
+    def learner(self, options: GeneratorOptions, turns: Sequence[Turn], schema: Schema) -> Learner[GeneratorConfig]:
         """Create an untrained generator with the linearization that the options ask for."""
         from armilu.models.generator.learner import CompactLearner, PenmanLearner
 
-        return (CompactLearner if options.linearization == "compact" else PenmanLearner)(options, turns)
+        return (CompactLearner if options.linearization == "compact" else PenmanLearner)(options, turns, schema)
 
 
 KIND = GeneratorKind()

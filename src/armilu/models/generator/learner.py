@@ -24,7 +24,8 @@ from armilu.models.networks import Network
 from armilu.models.ontology import Ontology, as_constant
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_base
-from armilu.notation import Frame, Meaning, Turn
+from armilu.notation import Frame, Turn
+from armilu.values.schema import Schema
 
 #: A constant that is seen fewer times than this, and is always in the dialogue, is copied instead of learnt.
 _MIN_CONSTANT_COUNT = 5
@@ -39,13 +40,14 @@ class _Target(NamedTuple):
 class GeneratorLearner(Learner[GeneratorConfig]):
     """A generator in training. A subclass for each linearization supplies the targets and the loss."""
 
-    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn]) -> None:
-        super().__init__(options, GeneratorConfig, turns if options.coreference else list(map(_without_links, turns)))
-        ontology = Ontology.from_meanings((meaning for _, meaning in self.labelled), _copied_constants(self.labelled))
+    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn], schema: Schema) -> None:
+        turns = turns if options.coreference else list(map(_without_links, turns))
+        super().__init__(options, GeneratorConfig, turns, schema)
+        ontology = Ontology.from_meanings((turn.meaning for turn in self.turns), _copied_constants(self.labelled))
         self.extend_tokenizer(ontology)
         self.config = replace(self.config, ontology=ontology, linearization=options.linearization)
         self.output_encoder = OutputEncoder(self.config, self.encoder.tokenizer)
-        self.examples = [self.example(source, gold) for source, gold in self.labelled]
+        self.examples = [self.example(source, turn) for source, turn in self.labelled]
         self.network = load_base(options, AUTO_CLASS, MODEL_TYPES)
         _prune_decoder(self.network, options.decoder_layers)
         init_new_embeddings(self.network, self.new_tokens)
@@ -83,13 +85,13 @@ class GeneratorLearner(Learner[GeneratorConfig]):
 class PenmanLearner(GeneratorLearner):
     """Trains with cross-entropy over the whole vocabulary, so that stock `generate` can write readable graphs."""
 
-    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn]) -> None:
-        super().__init__(options, turns)
+    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn], schema: Schema) -> None:
+        super().__init__(options, turns, schema)
         self.network.get_input_embeddings().requires_grad_(not options.freeze_embeddings)
 
-    def example(self, source: EncodedInput, meaning: Meaning) -> Example:
-        """Encode a meaning as the tokens of its Penman text."""
-        return Example(source, _Target(self.output_encoder.encode(source, meaning), []))
+    def example(self, source: EncodedInput, turn: Turn) -> Example:
+        """Encode a turn's meaning as the tokens of its Penman text."""
+        return Example(source, _Target(self.output_encoder.encode(source, turn.meaning), []))
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch's target tokens."""
@@ -102,8 +104,8 @@ class PenmanLearner(GeneratorLearner):
 class CompactLearner(GeneratorLearner):
     """Trains with a softmax over only the tokens that the grammar allows at each step, which is how decoding works."""
 
-    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn]) -> None:
-        super().__init__(options, turns)
+    def __init__(self, options: GeneratorOptions, turns: Sequence[Turn], schema: Schema) -> None:
+        super().__init__(options, turns, schema)
         embeddings, output = self.network.get_input_embeddings().weight, self.network.lm_head.weight
         self.embeddings = self.trainable_embeddings(embeddings, self.input_tokens())
         self.output = (
@@ -123,20 +125,20 @@ class CompactLearner(GeneratorLearner):
         logits = candidate_logits(vars(self.network.config), hidden, candidates, self.output)
         return -functional.log_softmax(logits, -1)[:, 0].sum() / len(batch)
 
-    def example(self, source: EncodedInput, meaning: Meaning) -> Example:
-        """Encode a meaning as compact tokens, each with the other tokens that the grammar allows in its place."""
-        tokens = self.output_encoder.encode(source, meaning)
+    def example(self, source: EncodedInput, turn: Turn) -> Example:
+        """Encode a turn's meaning as compact tokens, each with the others that the grammar allows in its place."""
+        tokens = self.output_encoder.encode(source, turn.meaning)
         steps = zip(tokens, self.output_encoder.constraint(source).follow(tokens), strict=False)
         allowed = [[token, *(other for other in choices if other != token)] for token, choices in steps]
         return Example(source, _Target(tokens[: len(allowed)], allowed))
 
 
-def _copied_constants(labelled: list[tuple[EncodedInput, Meaning]]) -> set[str]:
+def _copied_constants(labelled: list[tuple[EncodedInput, Turn]]) -> set[str]:
     """Find the constants that are rare and always occur in their inputs, and so can be copied instead of learnt."""
     counts: Counter[str] = Counter()
     absent = set()
-    for source, meaning in labelled:
-        for slot in (slot for frame in meaning.walk() for slot in frame.slots):
+    for source, turn in labelled:
+        for slot in (slot for frame in turn.meaning.walk() for slot in frame.slots):
             if not isinstance(slot.value, Frame) and (constant := as_constant(slot.value)) is not None:
                 counts[constant] += 1
                 if counts[constant] < _MIN_CONSTANT_COUNT and not find_copy(constant, source):

@@ -8,6 +8,7 @@ from armilu.models.config import ONNX_FILE
 from armilu.models.kinds import ModelKind
 from armilu.models.tagger.config import TaggerConfig, TaggerOptions
 from armilu.notation import Turn
+from armilu.values.schema import Schema
 
 if TYPE_CHECKING:
     from armilu.models.learner import Learner
@@ -37,11 +38,11 @@ class TaggerKind(ModelKind[TaggerOptions, TaggerConfig]):
 
         return Tagger(config, TorchEngine.load(folder, device, precision))
 
-    def learner(self, options: TaggerOptions, turns: Sequence[Turn]) -> Learner[TaggerConfig]:
+    def learner(self, options: TaggerOptions, turns: Sequence[Turn], schema: Schema) -> Learner[TaggerConfig]:
         """Create an untrained tagger with an output for each label of the turns."""
         from armilu.models.tagger.learner import TaggerLearner
 
-        return TaggerLearner(options, turns)
+        return TaggerLearner(options, turns, schema)
 
     def output_names(self, config: TaggerConfig) -> list[str]:
         """Name the tags of words, and then the labels of the whole turn."""

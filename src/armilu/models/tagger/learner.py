@@ -1,113 +1,142 @@
-"""Train a tagger: its examples, its loss, and the thresholds that validation chooses among."""
+"""Train a tagger: its examples, how its outputs start, and the thresholds that validation chooses among."""
 
+import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from armilu.models.batching import padded
 from armilu.models.embeddings import init_new_embeddings
+from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
 from armilu.models.learner import Example, Learner
-from armilu.models.ontology import Ontology, SlotValues
+from armilu.models.options import SMALL_DATA
 from armilu.models.parser import Parser
-from armilu.models.pretrained import load_base
+from armilu.models.pretrained import base_location, load_base
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
-from armilu.models.tagger.crf import log_partition
+from armilu.models.tagger.design import design
 from armilu.models.tagger.labels import LabelEncoder, Logits
+from armilu.models.tagger.loss import tagger_loss
 from armilu.models.tagger.model import Tagger
+from armilu.models.tagger.output_layer import OutputLayer, apply_outputs, final_states, first_outputs, output_maker_for
+from armilu.models.tagger.output_maker import label_texts
+from armilu.models.tagger.targets import TargetBatch, TurnTargets
 from armilu.models.tagger.torch_engine import TorchEngine, features
-from armilu.notation import Meaning, Turn
-from armilu.notation.frame import NO_SLOT
+from armilu.notation import Turn
+from armilu.values.schema import Schema
 
 #: The thresholds that validation tries. Those nearest to one half come first, so that they win a tie.
 THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
-#: The logit given to every tag at a padding position, so that padding adds nothing to the loss.
-_PADDING_LOGIT = -1e4
+#: The share of training turns whose mentions of declared values count. The model must also find unlisted values.
+_EVIDENCE_SHARE = 0.5
+#: How fast the part of a tag that belongs to one intent learns. In a clause, the intent is known without it.
+_OWN_RATES = {"clauses": 0.25, "tokens": 1.0}
 
 
 class TaggerLearner(Learner[TaggerConfig]):
-    """A tagger in training.
-
-    Its loss is the negative log likelihood of the right tags, plus the binary cross-entropy of the turn's labels.
-    """
+    """A tagger in training."""
 
     skip_reason = "is empty, is longer than --max-length, or has nested intents, which only a generator can write"
 
-    def __init__(self, options: TaggerOptions, turns: Sequence[Turn]) -> None:
-        super().__init__(options, TaggerConfig, turns)
-        self.config = replace(
-            self.config,
-            ontology=_ontology(self.turns, options.joint_decoding),
-            joint_decoding=options.joint_decoding,
-            one_intent=options.one_intent,
-        )
-        self.outputs = LabelEncoder(self.config)
-        self.examples = [self.example(source, gold) for source, gold in self.labelled]
-        overlaps = any(len(dict(targets.tags)) < len(targets.tags) for _, targets in self.examples)
-        self.config = replace(self.config, overlaps=overlaps)
+    def __init__(self, options: TaggerOptions, turns: Sequence[Turn], schema: Schema) -> None:
+        super().__init__(options, TaggerConfig, turns, schema)
+        self.config = design(self.config, options, self.turns)
+        self.outputs, pooling = LabelEncoder(self.config), self.config.pooling
+        self.examples = [self.example(source, turn) for source, turn in self.labelled]
+        tags = (targets.parts[0].tags for _, targets in self.examples if pooling != "clauses")
+        self.config = replace(self.config, overlaps=any(len(dict(found)) < len(found) for found in tags))
         names = dict(enumerate(self.outputs.names))
         self.network = load_base(options, AUTO_CLASS, id2label=names, label2id={name: n for n, name in names.items()})
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
-        self._start_at_prior()
+        if options.freeze_layers and len(self.turns) < SMALL_DATA:
+            self._freeze(options.freeze_layers)
+        self.layer: OutputLayer | None = None
+        if pooling == "cls":
+            self._start_at_prior()
+        else:
+            self.network.classifier.requires_grad_(False)
+            self.layer = OutputLayer(self.outputs, self.network.classifier.in_features, _OWN_RATES[pooling])
+            self._start_from_labels(self.layer)
 
     def can_learn(self, turn: Turn) -> bool:
         """Tell whether a turn can be an example. One with nested intents cannot, because tags would flatten it."""
         return not turn.meaning.nested and super().can_learn(turn)
 
-    def example(self, source: EncodedInput, meaning: Meaning) -> Example:
-        """Encode a meaning as the outputs that should be switched on."""
-        return Example(source, self.outputs.encode(source, meaning))
+    def example(self, source: EncodedInput, turn: Turn) -> Example:
+        """Encode a turn's meaning as the outputs that should be switched on."""
+        return Example(source, TurnTargets.encode(self.outputs, source, turn))
 
     def forward(self, batch: Sequence[Example]) -> Tensor:
         """Return the mean loss of a batch's turns."""
         sources = [example.source for example in batch]
         inputs = features(self.network, sources)
-        logits = self.network(inputs_embeds=self.embeddings(inputs.pop("input_ids")), **inputs).logits.float()
-        split = self.outputs.tag_count
-        positions = padded([source.word_positions() for source in sources], logits.device, -1)
-        words = logits[torch.arange(len(batch))[:, None], positions, :split].masked_fill(
-            positions[..., None] < 0, _PADDING_LOGIT
-        )
-        labels = logits[range(len(batch)), [source.cls_position for source in sources], split:]
-        # The negative log likelihood is the log of the partition function, less the logits of the right outputs.
-        normaliser = (self._log_partition(words) + functional.softplus(labels).sum(-1)).sum()
-        right = []
-        for row, (source, targets) in enumerate(batch):
-            places = source.word_positions()
-            right += [(row, places[word], output) for word, output in targets.tags]
-            right += [(row, source.cls_position, output) for output in targets.labels]
-        cells = torch.tensor(right, dtype=torch.long, device=logits.device).view(-1, 3)
-        return (normaliser - logits[*cells.T].sum()) / len(batch)
-
-    def _log_partition(self, words: Tensor) -> Tensor | float:
-        """Return each turn's log partition function: the CRF's, or that of a softmax over B, I and O for each tag."""
-        if not self.outputs.tag_count:
-            return 0.0
-        if self.config.joint_decoding:
-            return log_partition(words.unbind(1), self.config.overlaps, torch.logaddexp, torch.logsumexp)
-        return functional.pad(words.unflatten(-1, (-1, 2)), (1, 0)).logsumexp(-1).sum((1, 2))
+        inputs["inputs_embeds"] = self.embeddings(inputs.pop("input_ids"))
+        if self.layer:
+            logits = apply_outputs(self.layer.rows(), final_states(self.network, inputs))
+        else:
+            logits = self.network(**inputs).logits.float()
+        examples = [
+            (source, found if found.clauses else found.aligned(self.outputs, source, logits[n].numpy(force=True)))
+            for n, (source, found) in enumerate(batch)
+        ]
+        targets = TargetBatch.stack(self.outputs, examples)
+        if targets.evidence.any():
+            targets.evidence[torch.rand(len(batch)) > _EVIDENCE_SHARE] = 0
+        cls_positions = [source.cls_position for source in sources]
+        return tagger_loss(self.config, self.outputs, logits, targets.to(logits.device), cls_positions) / len(batch)
 
     def candidate_parsers(self, dtype: torch.dtype) -> Iterator[Parser]:
-        """Yield a parser for each threshold. They share a cache of logits, so the network runs only once."""
+        """Yield a parser for each threshold. They share a cache of logits, so the network runs only once.
+
+        Clauses need no threshold. Small data has too few validation turns to improve on outputs that start well.
+        """
         engine = TorchEngine(self.network, dtype)
-        known: dict[tuple[int, ...], Logits] = {}
+        known: dict[tuple[Any, ...], Logits] = {}
 
         def cached_engine(inputs: Sequence[EncodedInput]) -> list[Logits]:
             new = [source for source in inputs if tuple(source.ids) not in known]
             known.update(zip((tuple(source.ids) for source in new), engine(new), strict=True))
             return [known[tuple(source.ids)] for source in inputs]
 
-        for threshold in THRESHOLDS:
+        tunes = self.config.pooling == "cls" or (self.config.pooling == "tokens" and len(self.turns) >= SMALL_DATA)
+        for threshold in THRESHOLDS if tunes else THRESHOLDS[:1]:
             config = replace(self.config, threshold=threshold)
             yield Parser(config, self.encoder, Tagger(config, cached_engine))
 
     def new_parameters(self) -> list[nn.Parameter]:
-        """Return the embeddings of the new tokens, and the classifier's parameters."""
-        return [*super().new_parameters(), *self.network.classifier.parameters()]
+        """Return the embeddings of the new tokens, and the parameters of the outputs."""
+        new = [*super().new_parameters(), *(self.layer or self.network.classifier).parameters()]
+        return [parameter for parameter in new if parameter.requires_grad]
+
+    @torch.no_grad()
+    def commit(self) -> None:
+        """Copy the trained embeddings and outputs into the Transformers network."""
+        super().commit()
+        if self.layer:
+            rows = self.layer.rows()
+            self.network.classifier.weight.copy_(rows[:, :-1])
+            self.network.classifier.bias.copy_(rows[:, -1])
+
+    def _freeze(self, count: int) -> None:
+        """Stop training the lowest layers and what lies below them. The top layer and any new tokens still learn."""
+        layers = next(module for module in self.network.base_model.modules() if isinstance(module, nn.ModuleList))
+        self.network.base_model.requires_grad_(False)
+        layers[min(count, len(layers) - 1) :].requires_grad_(True)
+        if not self.new_tokens and self.options.freeze_embeddings:
+            self.embeddings.requires_grad_(False)
+
+    def _start_from_labels(self, layer: OutputLayer) -> None:
+        """Start each output from its label's name and description, and from its examples."""
+        network, device = self.network.eval(), choose_device()
+        maker = output_maker_for(network, Path(base_location(self.options)))
+        examples = random.Random(0).sample(self.examples, min(len(self.examples), SMALL_DATA))
+        names = [self.encoder.encode(text)[0] for text in label_texts(self.outputs, self.config.schema)]
+        layer.start_at(first_outputs(network.to(device), maker.to(device), self.outputs, examples, names))
+        self.to(device).commit()
 
     @torch.no_grad()
     def _start_at_prior(self) -> None:
@@ -115,21 +144,10 @@ class TaggerLearner(Learner[TaggerConfig]):
 
         Nearly every output is nearly always off, which the classifier would otherwise be slow to learn.
         """
-        on = [output for _, targets in self.examples for output in (*(o for _, o in targets.tags), *targets.labels)]
+        parts = [targets.parts[0] for _, targets in self.examples]
+        on = [output for part in parts for output in (*(output for _, output in part.tags), *part.labels)]
         counts = torch.bincount(torch.tensor(on), minlength=len(self.outputs.names))
         opportunities = torch.full(counts.shape, len(self.examples))
         opportunities[: self.outputs.tag_count] = sum(len(source.turn.spans) for source, _ in self.examples)
         self.network.classifier.weight.normal_(std=0.02)
         self.network.classifier.bias.copy_(((counts + 1) / (opportunities + 2)).logit())
-
-
-def _ontology(turns: Sequence[Turn], no_slot_labels: bool) -> Ontology:
-    """Collect the labels of some turns.
-
-    With `no_slot_labels`, an intent that is seen both with and without slots also gets a label for having none.
-    """
-    ontology = Ontology.from_meanings(Meaning.from_acts(turn.meaning.acts()) for turn in turns)
-    for frame in (frame for turn in turns for frame in turn.meaning.frames):
-        if no_slot_labels and not frame.slots and ontology.slots[frame.intent]:
-            ontology.slots[frame.intent].setdefault(NO_SLOT.name, SlotValues(constants=[str(NO_SLOT.value)]))
-    return ontology

@@ -7,9 +7,11 @@ import numpy as np
 
 from armilu.models.inputs import EncodedInput
 from armilu.models.model import Prediction
+from armilu.models.tagger.clause_decoding import decode_clauses
+from armilu.models.tagger.confidence import act_probabilities
 from armilu.models.tagger.config import TaggerConfig
 from armilu.models.tagger.crf import TagPath, log_partition, viterbi
-from armilu.models.tagger.labels import LabelEncoder, Logits, Targets
+from armilu.models.tagger.labels import LabelEncoder, Logits, Targets, soft_maximum
 from armilu.notation import Meaning
 
 #: Runs the network, and returns the logits of each input with one row for each token.
@@ -33,7 +35,7 @@ class Tagger:
     def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
         """Return what is left of a meaning after encoding it as this tagger's outputs and decoding it again."""
         outputs = self.decoder.outputs
-        return outputs.decode(source, outputs.encode(source, meaning))
+        return outputs.decode(source, *outputs.encode_parts(source, meaning))
 
 
 class Decoder:
@@ -45,13 +47,22 @@ class Decoder:
 
     def decode(self, source: EncodedInput, logits: Logits) -> Prediction:
         """Return the most likely meaning for an input's logits, with its probability."""
-        split = self.outputs.tag_count
-        words = logits[source.word_positions(), :split].astype(float)
-        labels = logits[source.cls_position, split:].astype(float)
+        outputs, split = self.outputs, self.outputs.tag_count
+        words = logits[(edges := source.word_edges())[:-1], :split].astype(float)
+        for word, output, bonus in outputs.evidence(source):
+            words[word, output] += bonus
+        if self._config.pooling == "clauses":
+            return decode_clauses(outputs, source, logits, words, self._config.one_intent)
+        if self._config.pooling == "cls":
+            labels = logits[source.cls_position, split:].astype(float)
+        else:
+            labels = soft_maximum(logits[source.turn_start : edges[-1], split:])
         choose = self._decode_jointly if self._config.joint_decoding else self._decode_independently
         tags, chosen, tags_log_probability = choose(words, labels)
         confidence = math.exp(min(0, tags_log_probability + labels[chosen].sum() - np.logaddexp(0, labels).sum()))
-        return Prediction(self.outputs.decode(source, Targets(tags, [split + n for n in chosen])), confidence)
+        part, intents = Targets(tags, [split + n for n in chosen]), np.exp(-np.logaddexp(0, -labels)).tolist()
+        acts = dict(act_probabilities(outputs, source, part, words, labels, intents))
+        return Prediction(outputs.decode(source, part), confidence, acts)
 
     def _decode_independently(self, words: Logits, labels: Logits) -> tuple[list[tuple[int, int]], list[int], float]:
         """Decode as the paper does, by taking each tag and each label whose probability is above the threshold.
