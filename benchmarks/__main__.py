@@ -7,6 +7,7 @@ from pathlib import Path
 from benchmarks.bench import Bench
 from benchmarks.commands import commands
 from benchmarks.coreference import coreference
+from benchmarks.few_shot import few_shot
 from benchmarks.memory import memory
 from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
@@ -18,7 +19,7 @@ from benchmarks.throughput import throughput
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference)}
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference, few_shot)}
 
 
 def main() -> None:

@@ -66,7 +66,7 @@ def _rows(bench: Bench, scratch: Path) -> Iterator[tuple[Any, ...]]:
         "`export`, starter": ["export", "--model", scratch / "a", "--out", scratch / "c"],
     }
     for name, arguments in slow.items():
-        yield name, *run(*ARMILU, *arguments)
+        yield name, *run(*ARMILU, *arguments)[:2]
 
 
 def commands(bench: Bench) -> None:

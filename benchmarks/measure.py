@@ -17,6 +17,7 @@ class Usage(NamedTuple):
 
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def apart[T](function: Callable[..., T], *arguments: Any) -> T:
@@ -34,7 +35,7 @@ def run(*command: object) -> Usage:
     _, status, resources = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{' '.join(map(str, command))} failed:\n{messages}")
-    return Usage(time.perf_counter() - started, resources.ru_maxrss / 1024)
+    return Usage(time.perf_counter() - started, resources.ru_maxrss / 1024, resources.ru_utime + resources.ru_stime)
 
 
 def table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

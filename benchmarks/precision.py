@@ -18,7 +18,7 @@ def _compare(name: str, fast: Path, exact: Path, bench: Bench) -> list[Any]:
 
 def precision(bench: Bench) -> None:
     """Turn accuracy in each model's default number format, beside fp32."""
-    small = bench.trained("starter", "starter")
+    small = bench.trained("starter", "minilm")
     exported = bench.made("starter-int8", lambda out: run(*ARMILU, "export", "--model", small, "--out", out))
     models = [
         ("Starter, int8", exported, small),

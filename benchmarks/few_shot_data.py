@@ -1,0 +1,124 @@
+"""The few-shot benchmarks: for each, a small file to train on, the turns to test on, and how they are scored."""
+
+import json
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from armilu.notation.frame import fold
+
+#: A test turn or a parse, as plain data. Its acts have the keys that `armilu parse --json` prints.
+type Row = dict[str, Any]
+type Figures = dict[str, float]
+
+#: The intent that holds every slot of NLU++, which ties no slot to an intent. It is not scored.
+_SLOT_HOLDER = "inform"
+SURE = 0.9
+
+
+class Benchmark(NamedTuple):
+    """A file to train on, the turns to test on, and a function from those and their parses to percentages."""
+
+    source: Path
+    tests: list[Row]
+    score: Callable[[Sequence[Row], Sequence[Row]], Figures]
+
+
+def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
+    """Collect the benchmarks in the folder `data`. Settings are chosen on the `validation` split, never on `test`."""
+    own = Path(__file__).parent / "everyday"
+    assistants = [data / "everyday/bank", own / "parcels", own / "clinic", *([own / "gym"] if split == "test" else [])]
+    found = {path.name: Benchmark(path / "nlu.yml", _lines(path / "test.jsonl"), everyday) for path in assistants}
+    folds = [_nlupp(data / f"nlupp/banking/fold{n}.json") for n in range(20 if split == "test" else 8)]
+    found["nlu++"] = Benchmark(_write(scratch / "nlupp.jsonl", folds[0]), [r for f in folds[1:] for r in f], f1_scores)
+    by_intent = defaultdict(list)
+    for row in _snips(data / "snips/train"):
+        by_intent[row["acts"][0]["intent"]].append(row)
+    few = [row for _, rows in sorted(by_intent.items()) for row in random.Random(0).sample(rows, 10)]
+    tests = _snips(data / "snips" / ("test" if split == "test" else "dev"))
+    found["snips"] = Benchmark(_write(scratch / "snips.jsonl", few), tests, f1_scores)
+    for name in ("banking77", "clinc150"):
+        tests = _lines(data / f"ten_shot/{name}_validation.jsonl")
+        found[name] = Benchmark(data / f"ten_shot/{name}/train.jsonl", tests, intent_accuracy)
+    return found
+
+
+def is_right(test: Row, parse: Row) -> bool:
+    """Tell whether a parse has exactly the acts of an everyday turn, whose labels may accept several values."""
+
+    def matches(act: Row, label: list[Any]) -> bool:
+        accepted = {fold(value or "") for value in (label[2] if isinstance(label[2], list) else [label[2]])}
+        return [act["intent"], act["slot"]] == label[:2] and any(
+            fold(act[k] or "") in accepted for k in ("value", "canonical")
+        )
+
+    table = [[matches(act, label) for label in test["acts"]] for act in parse["acts"]]
+    return all(map(any, table)) and all(any(row[n] for row in table) for n in range(len(test["acts"])))
+
+
+def everyday(tests: Sequence[Row], parses: Sequence[Row]) -> Figures:
+    """Score the turns that are wholly right: of all, and of those with a confidence of `SURE` or more."""
+    right = list(map(is_right, tests, parses, strict=True))
+    sure = [parse["confidence"] >= SURE for parse in parses]
+    when_sure = _percent(ok for ok, is_sure in zip(right, sure, strict=True) if is_sure)
+    return {"right": _percent(right), "right when sure": when_sure, "sure": _percent(sure)}
+
+
+def f1_scores(tests: Sequence[Row], parses: Sequence[Row]) -> Figures:
+    """Score the micro F1 of intents, and of slots. A slot is right when its name and its offsets are."""
+
+    def intents(rows: Sequence[Row]) -> set[Any]:
+        return {
+            (n, act["intent"]) for n, row in enumerate(rows) for act in row["acts"] if act["intent"] != _SLOT_HOLDER
+        }
+
+    def slots(rows: Sequence[Row]) -> set[Any]:
+        return {
+            (n, a["slot"], a["start"], a["end"]) for n, row in enumerate(rows) for a in row["acts"] if a.get("slot")
+        }
+
+    pairs = {"intent F1": (intents(tests), intents(parses)), "slot F1": (slots(tests), slots(parses))}
+    return {name: 200 * len(gold & found) / (len(gold) + len(found)) for name, (gold, found) in pairs.items()}
+
+
+def intent_accuracy(tests: Sequence[Row], parses: Sequence[Row]) -> Figures:
+    """Score the in-scope turns that get exactly their intent, and any out-of-scope turns that get none."""
+    pairs = [[{act["intent"] for act in row["acts"]} for row in pair] for pair in zip(tests, parses, strict=True)]
+    declined = [not found for gold, found in pairs if not gold]
+    right = {"right": _percent(gold == found for gold, found in pairs if gold)}
+    return right | ({"declined": _percent(declined)} if declined else {})
+
+
+def _percent(flags: Iterable[bool]) -> float:
+    flags = list(flags)
+    return 100 * sum(flags) / max(1, len(flags))
+
+
+def _nlupp(file: Path) -> list[Row]:
+    def acts(turn: Row) -> list[Row]:
+        slots = [_act(turn["text"], _SLOT_HOLDER, name, *slot["span"]) for name, slot in turn.get("slots", {}).items()]
+        return [{"intent": intent} for intent in turn.get("intents", [])] + slots
+
+    return [{"text": turn["text"], "acts": acts(turn)} for turn in json.loads(file.read_bytes())]
+
+
+def _snips(folder: Path) -> list[Row]:
+    from armilu.data.reading import read_corpus
+    from armilu.data.source import find_sources
+
+    return [{"text": turn.text, "acts": turn.labels()["acts"]} for turn in read_corpus(*find_sources(folder)).turns]
+
+
+def _act(text: str, intent: str, slot: str, start: int, end: int) -> Row:
+    return {"intent": intent, "slot": slot, "value": text[start:end], "start": start, "end": end}
+
+
+def _lines(file: Path) -> list[Row]:
+    return list(map(json.loads, file.read_text(encoding="utf-8").splitlines()))
+
+
+def _write(file: Path, rows: Iterable[Row]) -> Path:
+    file.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return file
