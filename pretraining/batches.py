@@ -91,7 +91,7 @@ class Batches(Dataset[Batch]):
         """Draw a text of any task and replace some of its words, so that anchors cover the whole vocabulary."""
         task = rng.choices(self.samplers, self.shares)[0].task
         words = rng.choice(task.examples or task.turns).text.split()[: rng.choice((2, 30, 30, 30, 30))]
-        share = rng.choice((0, 0.3, 0.3, 0.6, 1))
+        share = rng.choice((0, 0, 0.3, 0.3, 0.6))
         return " ".join(
             self.words[int(rng.random() ** 2.5 * len(self.words))] if len(w) > 3 and rng.random() < share else w
             for w in words

@@ -26,7 +26,7 @@ _BY_TOKENS, _DESCRIBED = 0.1, 0.25
 #: The shares of slots that have listed values, and of queries that get chatter.
 _LISTED, _CHATTY = 0.3, 0.08
 _RECIPE = load_recipe(
-    "starter", swap=0.5, listed=0.7, invent=0.15, typos=0.15, transcribe=0.25, off_topic=0, everyday=0
+    "starter", swap=0.5, listed=0.7, invent=0.15, typos=0.2, transcribe=0.25, off_topic=0, everyday=0
 )
 
 

@@ -105,13 +105,15 @@ def bases(tmp_path_factory):
     return write_bases(tmp_path_factory.mktemp("bases"))
 
 
-#: A name for each way through the trainer, with its recipe and base.
+#: A name for each way through the trainer, with its recipe, its base and any options.
 KINDS = {
     "bert-tagger": ("bio-mbert", "bert"),
     "mt5-tagger": ("bio-mt5", "mt5"),
     "mt5-penman": ("armilu-mt5", "mt5"),
     "mt5-compact": ("generator", "mt5"),
     "t5-compact": ("generator", "t5"),
+    "t5-tokens": ("tagger", "t5", "--pooling=tokens"),
+    "clauses": ("tagger", "bert", "--pooling=clauses"),
 }
 
 
@@ -121,10 +123,10 @@ def trained(data, bases, tmp_path_factory):
     root = tmp_path_factory.mktemp("trained")
 
     def model(kind):
-        recipe, base = KINDS[kind]
+        recipe, base, *more = KINDS[kind]
         if not (root / kind).exists():
             options = ["--epochs", 25, "--batch-size", 8, "--learning-rate", 4e-3, "--new-learning-rate", 2e-2]
-            options += ["--min-steps", 0, "--dropout", 0, "--precision", "fp32", "--base", bases / base]
+            options += ["--min-steps", 0, "--dropout", 0, "--precision", "fp32", "--base", bases / base, *more]
             assert run("train", "--recipe", recipe, "--data", data, "--out", root / kind, *options) == 0
         return root / kind
 

@@ -123,7 +123,8 @@ def train(
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
     load_recipe(os.fspath(recipe), **settings)  # A wrong setting is reported before the data is read.
     recipe = recipe_to_load(os.fspath(recipe), Path(out), dataset := open_dataset(data, format))
-    folder = RunFolder(Path(out), chosen := load_recipe(recipe, **settings), dataset, launched_processes(), precision)
+    chosen = load_recipe(recipe, dataset.sizes.get("train", 0), **settings)
+    folder = RunFolder(Path(out), chosen, dataset, launched_processes(), precision)
     if finished := folder.finished():
         folder.check_finished_model()
     for key, cause in chosen.switched_off().items():
@@ -413,7 +414,7 @@ def _cross_validate(
 
     folder = system_folder(model) if model else None
     recipe = (
-        stored_recipe(TrainingRecord.load(folder).recipe) if folder and folder != STARTER else load_recipe("starter")
+        stored_recipe(TrainingRecord.load(folder).recipe) if folder and folder != STARTER else load_recipe("starter", dataset.sizes.get("train", 0))
     )
     turns, outputs = [], []
     for fold, parser in fold_parsers(dataset, recipe, folds, device, precision):

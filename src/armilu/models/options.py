@@ -7,8 +7,8 @@ from typing import Any, Self
 
 from armilu.errors import DataError
 
-#: Fewer training turns than this are small data.
-SMALL_DATA = 2000
+#: This many training turns, or more, are large data.
+LARGE_DATA = 2000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,7 +84,7 @@ class ModelOptions(OptionGroup):
 
     @property
     def has_final_fit(self) -> bool:
-        """Whether a run on small data ends by training again, on the turns that ARMILU held out as well."""
+        """Whether a run ends by training again, on the turns that ARMILU held out as well."""
         return False
 
     @property

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from armilu.models.loading import load
-from armilu.models.options import SMALL_DATA
 from armilu.models.trained_turns import EarlierPredictions, as_stored, read_earlier
 from armilu.notation import Turn
 from armilu.training.run_folder import RunFolder
@@ -16,7 +15,7 @@ def turns_to_add(folder: RunFolder) -> list[Turn]:
     They are those of the splits that ARMILU drew. A split that the source names is never among them.
     """
     dataset, held_out = folder.dataset, set(folder.held_out_dialogues)
-    if not folder.recipe.model.has_final_fit or dataset.sizes["train"] >= SMALL_DATA:
+    if not folder.recipe.model.has_final_fit:
         return []
     drawn = [turn for split in dataset.sizes if dataset.is_drawn_hold_out(split) for turn in dataset.turns(split)]
     return [turn for turn in dataset.turns("train") if turn.dialogue_id in held_out] + drawn

@@ -13,7 +13,7 @@ from typing import Any
 from armilu.errors import DataError
 from armilu.files import named_toml, toml_names
 from armilu.models.kinds import model_kind, model_kinds
-from armilu.models.options import ModelOptions, OptionGroup, option
+from armilu.models.options import LARGE_DATA, ModelOptions, OptionGroup, option
 
 _FOLDER = Path(__file__).parent / "recipes"
 RECIPE_NAMES = toml_names(_FOLDER)
@@ -88,13 +88,18 @@ class Recipe:
         return {key: cause for key, is_off, cause in cases if is_off}
 
 
-def load_recipe(name: str, /, **overrides: Any) -> Recipe:
+def load_recipe(name: str, turns: int = 0, /, **overrides: Any) -> Recipe:
     """Load a shipped recipe by its name, or a TOML file by its path, and replace the settings in `overrides`.
 
+    If there are `LARGE_DATA` training `turns` or more, the file's table `large_data` replaces its other settings first.
     Raises DataError for a setting that does not exist, has a wrong value, or belongs to another kind of model.
     """
     overrides = {key: _plain_value(value) for key, value in overrides.items()}
     stored = {"kind": overrides.get("kind", _DEFAULT_KIND)} | named_toml(name, _FOLDER, "recipe")
+    if not isinstance(large := stored.pop("large_data", {}), dict):
+        raise DataError(f"{name}: large_data must be a table of settings")
+    _check_keys(large, stored["kind"], name)
+    stored |= large if turns >= LARGE_DATA else {}
     # If `overrides` changes the kind, the file's settings for its own kind are simply left behind.
     settings = stored | overrides
     _check_keys(stored, stored["kind"], name)

@@ -31,8 +31,8 @@ class TaggerOptions(ModelOptions):
         "With any but cls, outputs start from their labels' names and examples, and the schema's values are looked up",
         choices=("auto", *POOLINGS),
     )
-    freeze_layers: int = option(0, "on fewer than 2,000 turns, do not train this many of the base's lowest layers")
-    final_fit: bool = option(False, "on fewer than 2,000 turns, end by also learning those that ARMILU itself held out")
+    freeze_layers: int = option(0, "do not train this many of the base's lowest layers")
+    final_fit: bool = option(False, "end by training again, on the turns that ARMILU itself held out too")
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -48,7 +48,7 @@ class TaggerOptions(ModelOptions):
 
     @property
     def has_final_fit(self) -> bool:
-        """Whether a run on small data ends with a final fit."""
+        """Whether a run ends with a final fit."""
         return self.final_fit
 
 

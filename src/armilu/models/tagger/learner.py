@@ -13,7 +13,7 @@ from armilu.models.embeddings import init_new_embeddings
 from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
 from armilu.models.learner import Example, Learner
-from armilu.models.options import SMALL_DATA
+from armilu.models.options import LARGE_DATA
 from armilu.models.parser import Parser
 from armilu.models.pretrained import base_location, load_base
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
@@ -52,7 +52,7 @@ class TaggerLearner(Learner[TaggerConfig]):
         self.network = load_base(options, AUTO_CLASS, id2label=names, label2id={name: n for n, name in names.items()})
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
-        if options.freeze_layers and len(self.turns) < SMALL_DATA:
+        if options.freeze_layers:
             self._freeze(options.freeze_layers)
         self.layer: OutputLayer | None = None
         if pooling == "cls":
@@ -102,7 +102,7 @@ class TaggerLearner(Learner[TaggerConfig]):
             known.update(zip((tuple(source.ids) for source in new), engine(new), strict=True))
             return [known[tuple(source.ids)] for source in inputs]
 
-        tunes = self.config.pooling == "cls" or (self.config.pooling == "tokens" and len(self.turns) >= SMALL_DATA)
+        tunes = self.config.pooling == "cls" or (self.config.pooling == "tokens" and len(self.turns) >= LARGE_DATA)
         for threshold in THRESHOLDS if tunes else THRESHOLDS[:1]:
             config = replace(self.config, threshold=threshold)
             yield Parser(config, self.encoder, Tagger(config, cached_engine))
@@ -133,7 +133,7 @@ class TaggerLearner(Learner[TaggerConfig]):
         """Start each output from its label's name and description, and from its examples."""
         network, device = self.network.eval(), choose_device()
         maker = output_maker_for(network, Path(base_location(self.options)))
-        examples = random.Random(0).sample(self.examples, min(len(self.examples), SMALL_DATA))
+        examples = random.Random(0).sample(self.examples, min(len(self.examples), LARGE_DATA))
         names = [self.encoder.encode(text)[0] for text in label_texts(self.outputs, self.config.schema)]
         layer.start_at(first_outputs(network.to(device), maker.to(device), self.outputs, examples, names))
         self.to(device).commit()

@@ -46,9 +46,14 @@ class Support(NamedTuple):
 
 
 class Matcher(nn.Module):
-    """Makes outputs that score a state by its similarity to each label's name and to the mean of its examples."""
+    """Makes outputs that score a state by its similarity to each label's name and to the mean of its examples.
 
-    def __init__(self, size: int, scale: float, bias: float, centring: float, averaging: float) -> None:
+    As in linear discriminant analysis, a direction counts for less the more the examples of one label vary along it.
+    """
+
+    def __init__(
+        self, size: int, scale: float, bias: float, centring: float, averaging: float, whitening: float
+    ) -> None:
         super().__init__()
         self.project, self.project_names = nn.Parameter(torch.eye(size)), nn.Parameter(torch.eye(size))
         self.log_scale, self.bias = nn.Parameter(torch.tensor(scale).log()), nn.Parameter(torch.tensor(bias))
@@ -56,14 +61,25 @@ class Matcher(nn.Module):
         self.centring = nn.Parameter(torch.tensor(centring))
         #: At 0 a label's examples are summed, so that many of them outweigh its name. At 1 they are averaged.
         self.averaging, self.name_weight = nn.Parameter(torch.tensor(averaging)), nn.Parameter(torch.tensor(1.0))
+        #: How much each example's distance from its label's mean counts, against plain cosine similarity.
+        self.log_whitening = nn.Parameter(torch.tensor(whitening).log())
 
     def forward(self, states: Tensor, has_label: Tensor, names: Tensor) -> Tensor:
         """Return a row of weights for each label, with its bias in the last column."""
         centre = self.centring * states.mean(0)
         states, names = (states - centre) @ self.project, (names - centre) @ self.project @ self.project_names
-        examples = has_label.T @ functional.normalize(states) / has_label.sum(0).clamp(min=1)[:, None] ** self.averaging
-        directions = functional.normalize(examples + self.name_weight * functional.normalize(names))
-        weights = directions @ self.project.T * self.log_scale.exp() / states.norm(dim=1).mean().clamp(min=1e-3)
+        units, counts = functional.normalize(states), has_label.sum(0).clamp(min=1)[:, None]
+        sums = has_label.T @ units
+        directions = functional.normalize(
+            sums / counts**self.averaging + self.name_weight * functional.normalize(names)
+        )
+        spread = units - functional.normalize(has_label, 1) @ (sums / counts)
+        covariance = torch.eye(units.shape[1], device=units.device) + self.log_whitening.exp() * spread.T @ spread
+        whitened = torch.linalg.solve_ex(covariance, directions, left=False).result
+        # Each label has length 1 in the whitened space, and the average label scores its own direction as 1.
+        lengths = (whitened * directions).sum(1, keepdim=True).clamp(min=1e-9).sqrt()
+        scale = self.log_scale.exp() / states.norm(dim=1).mean().clamp(min=1e-3)
+        weights = (whitened / lengths / lengths.mean()) @ self.project.T * scale
         return torch.cat([weights, (self.bias - weights @ centre)[:, None]], 1)
 
 
@@ -72,9 +88,9 @@ class OutputMaker(nn.Module):
 
     def __init__(self, size: int) -> None:
         super().__init__()
-        self.clause_intents = Matcher(size, scale=20.0, bias=-4.0, centring=0.5, averaging=0.0)
-        self.token_labels = Matcher(size, scale=12.0, bias=-7.0, centring=0.5, averaging=1.0)
-        self.slots = Matcher(size, scale=12.0, bias=-5.0, centring=0.9, averaging=0.5)
+        self.clause_intents = Matcher(size, scale=20.0, bias=-4.0, centring=0.5, averaging=0.0, whitening=1.0)
+        self.token_labels = Matcher(size, scale=12.0, bias=-7.0, centring=0.5, averaging=1.0, whitening=0.03)
+        self.slots = Matcher(size, scale=12.0, bias=-5.0, centring=0.9, averaging=0.5, whitening=0.03)
         #: The part that the B tags of all slots share, and that of the I tags.
         self.sides = nn.Parameter(torch.zeros(2, size + 1))
         self.clause_outputs = nn.Parameter(functional.pad(torch.tensor([[0.0], [-5.0], [0.0]]), (size, 0)))
