@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 
-from armilu.files import BASE
+from armilu.files import BASE, staged
 from armilu.models.hardware import choose_device
 from pretraining.loop import pretrain
 from pretraining.mixture import read_mixture
@@ -32,5 +32,6 @@ for losses in batched(steps, _STEPS_BETWEEN_REPORTS, strict=False):
     done += len(losses)
     loss, drift = torch.stack(list(map(torch.stack, losses))).mean(0).tolist()
     print(f"step {done:,} of {options.steps:,}: loss {loss:.3f}, anchoring loss {drift:.3f}", file=sys.stderr)
-    model.save(options.out)
+with staged(options.out) as draft:
+    model.save(draft)
 print(options.out)

@@ -20,17 +20,18 @@ from pretraining.sampling import Sampler, SmallTalk
 from pretraining.task import Task
 
 #: How many texts of each batch are there to keep what the original encoder knew.
-_ANCHORS = 96
+_ANCHORS = 20
 #: The share of episodes whose labels have meaningless names.
 _NAMELESS = 0.05
 
 
 class Batch(NamedTuple):
-    """An episode as tensors. `inputs` has the support, the queries, the labels' names and then the anchors."""
+    """An episode as tensors. `inputs` has the queries, the labels' names and then the anchors."""
 
     config: TaggerConfig
     outputs: LabelEncoder
     inputs: Packed
+    support_inputs: Packed
     support: TargetBatch
     queries: TargetBatch
     name_tokens: Tensor
@@ -64,11 +65,12 @@ class Batches(Dataset[Batch]):
         texts = label_texts(outputs, episode.schema)
         texts = [f"label {rng.randrange(100)}" for _ in texts] if rng.random() < _NAMELESS else texts
         names, anchors = self._encoded(texts), self._encoded([self._anchor(rng) for _ in range(_ANCHORS)])
-        inputs = [*(source for source, _ in support + queries), *names, *anchors]
+        inputs = [*(source for source, _ in queries), *names, *anchors]
         return Batch(
             config,
             outputs,
             Packed.pack([(source.ids, source.turn_start) for source in inputs]),
+            Packed.pack([(source.ids, source.turn_start) for source, _ in support]),
             TargetBatch.stack(outputs, support),
             TargetBatch.stack(outputs, queries),
             word_tokens(names),

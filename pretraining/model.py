@@ -1,6 +1,7 @@
 """The encoder and the output maker that are pretrained together, with their loss."""
 
 import copy
+import shutil
 from pathlib import Path
 
 import torch
@@ -30,7 +31,7 @@ class BaseInTraining(nn.Module):
 
     def __init__(self, start: str, anchoring: float) -> None:
         super().__init__()
-        options = load_recipe("starter", base=start).model
+        options = load_recipe("starter", base=start, dropout=0.0).model
         self.anchoring, self.tokenizer = anchoring, load_tokenizer(options)
         new_tokens = add_tokens(self.tokenizer, SPEAKERS)
         self.config = TaggerConfig(**options.input_settings(), overlaps=False)
@@ -48,19 +49,22 @@ class BaseInTraining(nn.Module):
         device, maker, outputs = self.encoder.device, self.maker, batch.outputs
         with torch.autocast(device.type, torch.bfloat16, enabled=device.type == "cuda"):
             states = batch.inputs.states(self.encoder, self.embeddings)
+            with torch.no_grad():  # The queries alone train the encoder, which saves a third of the time.
+                examples = batch.support_inputs.states(self.encoder, self.embeddings)
             original = batch.original_anchors.states(self.original.eval(), self.original.get_input_embeddings())
         support, queries = batch.support.to(device), batch.queries.to(device)
-        masks = [support.tokens, queries.tokens, batch.name_tokens.to(device), batch.anchor_tokens.to(device)]
+        masks = [queries.tokens, batch.name_tokens.to(device), batch.anchor_tokens.to(device)]
         parts = [
             part[:, : mask.shape[1]] for part, mask in zip(states.split(list(map(len, masks))), masks, strict=True)
         ]
-        rows = maker(outputs, maker.support(outputs, parts[0], support), maker.pooled(parts[2], masks[2]))
-        loss = tagger_loss(batch.config, outputs, apply_outputs(rows, parts[1]), queries, []) / len(queries.tokens)
-        return loss, self.anchoring * self._drift(parts[3][:, 1:], original, masks[3][:, 1:])
+        rows = maker(outputs, maker.support(outputs, examples, support), maker.pooled(parts[1], masks[1]))
+        loss = tagger_loss(batch.config, outputs, apply_outputs(rows, parts[0]), queries, []) / len(queries.tokens)
+        return loss, self.anchoring * self._drift(parts[2][:, 1:], original, masks[2][:, 1:])
 
     def _drift(self, states: Tensor, original: Tensor, tokens: Tensor) -> Tensor:
         """Return how far the states that are matched with labels have moved, for whole texts and for words."""
-        maker, mean = self.maker, (original * tokens[..., None]).sum(1)
+        # The original encoder's embedding of a text is the mean of its words and of the special tokens round them.
+        maker, mean = self.maker, (original * (tokens | tokens.roll(1, 1) | tokens.roll(-1, 1))[..., None]).sum(1)
         texts = functional.cosine_similarity(maker.pooled(states, tokens) @ maker.clause_intents.project, mean)
         words = functional.cosine_similarity(states @ maker.token_labels.project, original, dim=2)
         return (1 - texts).mean() + 0.5 * ((1 - words) * tokens).sum() / tokens.sum()
@@ -76,3 +80,5 @@ class BaseInTraining(nn.Module):
         )
         self.encoder.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
+        for weights in folder.glob("*.safetensors"):  # safetensors writes for the owner only.
+            shutil.copymode(folder / "config.json", weights)

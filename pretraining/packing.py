@@ -9,7 +9,8 @@ from torch import Tensor
 
 from armilu.models.networks import Network
 
-_ROW_TOKENS = 128
+#: As long as the longest input.
+_ROW_TOKENS = 100
 
 
 class Packed(NamedTuple):
@@ -25,11 +26,11 @@ class Packed(NamedTuple):
     @classmethod
     def pack(cls, inputs: Sequence[tuple[Sequence[int], int]]) -> Self:
         """Pack inputs, each given as its token ids and the index at which its second segment starts."""
-        starts, end = [], 0
-        for ids, _ in inputs:
-            starts.append(end if end % _ROW_TOKENS + len(ids) <= _ROW_TOKENS else end + -end % _ROW_TOKENS)
-            end = starts[-1] + len(ids)
-        table = np.zeros((4, end + -end % _ROW_TOKENS), np.int64)
+        starts, used = [0] * len(inputs), [0] * len(inputs)
+        for n in sorted(range(len(inputs)), key=lambda n: -len(inputs[n][0])):  # The longest first, each where it fits.
+            row = next(row for row, count in enumerate(used) if count + len(inputs[n][0]) <= _ROW_TOKENS)
+            starts[n], used[row] = row * _ROW_TOKENS + used[row], used[row] + len(inputs[n][0])
+        table = np.zeros((4, end := _ROW_TOKENS * sum(map(bool, used))), np.int64)
         for n, (start, (ids, second)) in enumerate(zip(starts, inputs, strict=True), 1):
             positions = np.arange(len(ids))
             table[:, start : start + len(ids)] = np.array([ids, positions, positions >= second, [n] * len(ids)])

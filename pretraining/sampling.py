@@ -18,16 +18,15 @@ from armilu.training.recipe import load_recipe
 from armilu.values.schema import Schema, SlotSchema
 from pretraining.task import INFORM, Task
 
-_REAL_QUERIES, _MADE_QUERIES, _OFF_TOPIC_QUERIES, _MAX_SUPPORT = 64, 48, 4, 200
+_MAX_INTENTS = 18
+_REAL_QUERIES, _MADE_QUERIES, _OFF_TOPIC_QUERIES, _MAX_SUPPORT = 26, 16, 1, 70
 #: The shares of intents and of slots that an episode's schema lacks, so that their words must get no label.
 _DROPPED_INTENTS, _DROPPED_SLOTS = 0.12, 0.08
 #: The shares of episodes that pool over tokens although their task has clauses, and that have descriptions.
 _BY_TOKENS, _DESCRIBED = 0.1, 0.25
 #: The shares of slots that have listed values, and of queries that get chatter.
 _LISTED, _CHATTY = 0.3, 0.08
-_RECIPE = load_recipe(
-    "starter", swap=0.5, listed=0.7, invent=0.15, typos=0.2, transcribe=0.25, off_topic=0, everyday=0
-)
+_RECIPE = load_recipe("starter", swap=0.5, listed=0.7, invent=0.15, typos=0.2, transcribe=0.25, off_topic=0, everyday=0)
 
 
 class Episode(NamedTuple):
@@ -84,8 +83,8 @@ class Sampler:
         """Draw one episode."""
         if not self.task.examples:
             turns = rng.sample(self.task.turns, len(self.task.turns))
-            return self._episode(turns[: (cut := len(turns) // 2)], turns[cut:], "tokens", rng)
-        intents = rng.sample(list(self.examples), min(len(self.examples), rng.randint(10, 45)))
+            return self._episode(turns[: (cut := len(turns) // 3)], turns[cut:][: 2 * _REAL_QUERIES], "tokens", rng)
+        intents = rng.sample(list(self.examples), min(len(self.examples), rng.randint(9, _MAX_INTENTS)))
         support: list[Turn] = []
         others: list[Turn] = []
         most = min(rng.randint(4, 12), _MAX_SUPPORT // len(intents))

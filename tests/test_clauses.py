@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,8 @@ from armilu.models.tagger.targets import TurnTargets
 from armilu.notation import Turn
 from armilu.notation.text import split_words
 from armilu.training.augment.edits import join
+from armilu.training.recipe import load_recipe
+from armilu.training.run import make_learner
 from armilu.values.affixes import learn_affixes, trimmed
 from armilu.values.mentions import MentionFinder, place_synonyms
 from armilu.values.schema import Schema
@@ -121,6 +124,28 @@ def test_pooling_follows_the_data():
     options = TaggerOptions(base="any", pooling="auto")
     found = [design(BLANK, options, turns).pooling for turns in ([*single, double], [double] * 3, [*single, shared])]
     assert found == ["clauses", "tokens", "tokens"]
+    assert design(BLANK, options, [*single * 10, shared]).pooling == "clauses"
+
+
+def test_a_word_of_a_clause_has_one_tag_at_most():
+    acts = [Act("go", "to", "york", None, 4, 8), Act("go", "to", "new york", None, 0, 8)]
+    decoder, source, _ = made_up("new york", {})
+    assert decoder.outputs.encode(source, Meaning.from_acts(acts)).tags == [(0, 0), (1, 1)]
+
+
+@pytest.mark.parametrize(
+    "turns",
+    [
+        [said("love it", "\u2764\ufe0f"), said("no", "\u200b")],
+        [Turn("hi and bye", Meaning.from_acts([Act("hi"), Act("bye")]))],
+        [said("mail bob@example.com", "mail", user="bob")],
+    ],
+)
+def test_odd_examples_can_be_learnt(bases, turns):
+    learner = make_learner(load_recipe("starter", base=str(bases / "bert"), pooling="clauses"), turns)
+    assert learner(learner.examples).isfinite()
+    parser = next(learner.candidate_parsers(torch.float32))
+    assert [parser.oracle(turn) for turn in turns] == [turn.meaning for turn in turns]
 
 
 def test_the_intent_for_bare_answers_is_found_by_its_shape_and_gets_every_slot():
@@ -153,6 +178,11 @@ def test_values_synonyms_and_patterns_are_mentions_of_whole_words():
     ]
 
 
+def test_a_mention_has_the_words_of_its_value_and_the_whole_of_a_match():
+    schema = {"slots": {"land": {"values": ["Togo"]}, "code": {"patterns": [r"\d{4}|\d{6}"]}}}
+    assert mentions(schema, "to go with 123456", ["land", "code"]) == [("123456", ["code"])]
+
+
 def test_a_pattern_that_backtracks_for_ever_counts_as_no_match():
     assert mentions({"slots": {"code": {"patterns": ["(a|aa)+b$"]}}}, "a" * 80 + "c b", ["code"]) == []
 
@@ -170,6 +200,7 @@ def test_particles_are_trimmed_but_an_ending_that_most_values_keep_is_not():
     assert trimmed(Act("send", "city", "인천으로", None, 0, 4), learn_affixes(korean)["city"]).value == "인천"
     plurals = [said(f"two {word}", "buy", item=word) for word in ("hats", "cups")] + [said("pens", "buy", item="pen")]
     assert learn_affixes(plurals) == {}
+    assert learn_affixes([said("on Mondays", "open", day="Monday"), said("ACC4821", "pay", kind="ACC")]) == {}
 
 
 @pytest.mark.parametrize("address", ["a_b+c@mail.example.net", "o'neil@example.ie", "https://example.com/a?b=1"])

@@ -16,7 +16,9 @@ from docs import reference
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/notation.md", "docs/parsing.md", "docs/ecosystem.md", "docs/few-examples.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/notation.md", "docs/parsing.md", "docs/ecosystem.md", "docs/few-examples.md"]
+)
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
@@ -26,7 +28,10 @@ def test_the_python_examples_run(page):
 
 @pytest.mark.parametrize(
     "model",
-    ["starter", *(pytest.param(m, marks=pytest.mark.slow) for m in ("bert-tagger", "mt5-tagger", "t5-tokens", "clauses"))],
+    [
+        "starter",
+        *(pytest.param(m, marks=pytest.mark.slow) for m in ("bert-tagger", "mt5-tagger", "t5-tokens", "clauses")),
+    ],
 )
 def test_an_export_runs_without_armilu(model, request, tmp_path):
     folder = STARTER if model == "starter" else armilu.export(request.getfixturevalue("trained")(model), tmp_path).path

@@ -52,7 +52,7 @@ def test_an_example_that_lands_in_the_drawn_test_split_makes_another_run(example
         armilu.train(examples, "model", max_steps=1)
 
 
-@pytest.mark.parametrize("stop_at", [4, 13])
+@pytest.mark.parametrize("stop_at", [4, 9, 13])
 def test_a_run_that_is_stopped_in_either_part_ends_with_the_same_files(examples, monkeypatch, stop_at):
     settings, forward, steps = {"min_steps": 0, "epochs": 3, "max_steps": 9, "batch_size": 8}, TaggerLearner.forward, []
 

@@ -408,14 +408,9 @@ def _cross_validate(
 ) -> tuple[list[Turn], list[SystemOutput]]:
     """Return the turns of every fold, and for each the output of a model that was trained without it."""
     from armilu.evaluation.systems import model_outputs, system_folder
-    from armilu.training.card import TrainingRecord
-    from armilu.training.folds import fold_parsers
-    from armilu.training.recipe import load_recipe, stored_recipe
+    from armilu.training.folds import fold_parsers, recipe_of
 
-    folder = system_folder(model) if model else None
-    recipe = (
-        stored_recipe(TrainingRecord.load(folder).recipe) if folder and folder != STARTER else load_recipe("starter", dataset.sizes.get("train", 0))
-    )
+    recipe = recipe_of(system_folder(model) if model else None, dataset)
     turns, outputs = [], []
     for fold, parser in fold_parsers(dataset, recipe, folds, device, precision):
         turns += fold

@@ -15,15 +15,17 @@ def calibrate(probabilities: Sequence[float], calibration: Calibration) -> list[
     return np.where(np.equal(probabilities, 0), 0, _logistic(_features(probabilities), np.array(calibration))).tolist()
 
 
-def fit_calibration(probabilities: Sequence[float], right: Sequence[bool]) -> Calibration:
+def fit_calibration(
+    probabilities: Sequence[float], right: Sequence[bool], prior: Calibration = UNCALIBRATED
+) -> Calibration:
     """Fit Platt scaling to the probabilities of some held-out turns, given whether each turn was right.
 
-    This is logistic regression with an L2 penalty that pulls towards no change, so that a few turns cannot move it far.
+    This is logistic regression with an L2 penalty that pulls towards `prior`, so that a few turns cannot move it far.
     """
     features, calibration = _features(probabilities), np.array([0.0, 0.0])
     for _ in range(_NEWTON_STEPS):  # Newton's method, in half steps.
         predicted = _logistic(features, calibration)
-        gradient = features.T @ (predicted - right) + calibration - UNCALIBRATED
+        gradient = features.T @ (predicted - right) + calibration - prior
         hessian = features.T * (predicted * (1 - predicted)) @ features + np.eye(2)
         calibration -= np.linalg.solve(hessian, gradient) / 2
     return [max(0.0, round(float(calibration[0]), 4)), round(float(calibration[1]), 4)]

@@ -3,6 +3,7 @@
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +20,7 @@ from armilu.models.parser import Parser
 from armilu.models.pretrained import load_tokenizer
 from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Turn
+from armilu.notation.text import cuts_address
 from armilu.values.canonical import learn_canonical_values
 from armilu.values.schema import Schema
 
@@ -28,6 +30,11 @@ class Example(NamedTuple):
 
     source: EncodedInput
     target: Any
+
+
+def _marks_part_of_an_address(turn: Turn) -> bool:
+    """Tell whether a value is only part of an email or web address. The model must then see an address's parts."""
+    return any(cuts_address(turn.text, edge) for act in turn.meaning.acts() for edge in (act.start, act.end) if edge)
 
 
 class Learner[Config: ModelConfig](nn.Module, ABC):
@@ -48,6 +55,8 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         super().__init__()
         self.options, self.tokenizer = options, load_tokenizer(options)
         self.config = config_class(**options.input_settings(), canonical=learn_canonical_values(turns), schema=schema)
+        if options.read_symbols and any(map(_marks_part_of_an_address, turns)):
+            self.config = replace(self.config, read_symbols=False)
         #: For each token that the base model lacked, the ids of the words that describe it.
         self.new_tokens: dict[int, list[int]] = {}
         #: The ids of ARMILU's own tokens, whose embeddings are always trained.

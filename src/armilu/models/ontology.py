@@ -52,6 +52,15 @@ class Ontology:
                     _record_value(slots.setdefault(slot.name, SlotValues()), slot, copied)
         return ontology
 
+    @property
+    def label_count(self) -> int:
+        """The number of intents and slots. A slot that several intents have counts once."""
+        return len(self.slots) + len({slot for slots in self.slots.values() for slot in slots})
+
+    def has_slots_of(self, meaning: Meaning) -> bool:
+        """Tell whether each intent of a meaning can have the slots that it has there."""
+        return all(act.slot in self.slots.get(act.intent, ()) for act in meaning.acts() if act.start is not None)
+
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:
         """Create an ontology from the plain data that `dataclasses.asdict` makes of one."""

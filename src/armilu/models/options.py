@@ -6,6 +6,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any, Self
 
 from armilu.errors import DataError
+from armilu.files import BASE, BASE_NAME
 
 #: This many training turns, or more, are large data.
 LARGE_DATA = 2000
@@ -72,6 +73,11 @@ class ModelOptions(OptionGroup):
         super().__post_init__()
         if not self.base:
             raise DataError("the recipe names no base model; give --base")
+
+    @property
+    def base_location(self) -> str:
+        """The folder or the Hub id of the base."""
+        return str(BASE) if self.base == BASE_NAME else self.base
 
     def input_settings(self) -> dict[str, Any]:
         """Return the settings that say how an input is encoded, which a checkpoint stores under the same names."""

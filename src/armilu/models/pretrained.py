@@ -10,7 +10,6 @@ import torch
 import transformers
 
 from armilu.errors import ModelError
-from armilu.files import BASE, BASE_NAME
 from armilu.hub.failures import hub_cause
 from armilu.models.base_weights import read_weights
 from armilu.models.hardware import attention_for, choose_device
@@ -48,15 +47,10 @@ def _one_weight_format() -> Iterator[None]:
             os.environ.pop(variable, None)
 
 
-def base_location(options: ModelOptions) -> str:
-    """Return the folder or the Hub id of a recipe's base."""
-    return str(BASE) if options.base == BASE_NAME else options.base
-
-
 def load_tokenizer(options: ModelOptions) -> BaseTokenizer:
     """Load the base model's Transformers tokenizer."""
     with _loading(options.base):
-        return transformers.AutoTokenizer.from_pretrained(base_location(options), trust_remote_code=False)
+        return transformers.AutoTokenizer.from_pretrained(options.base_location, trust_remote_code=False)
 
 
 def whole_words(tokenizer: BaseTokenizer) -> list[str]:
@@ -72,7 +66,7 @@ def load_base(options: ModelOptions, auto_class: str, model_types: Sequence[str]
     Raises ModelError if it cannot be loaded, is not one of `model_types`, lacks weights, or has too few positions.
     """
     with _loading(options.base):
-        config = transformers.AutoConfig.from_pretrained(place := base_location(options), trust_remote_code=False)
+        config = transformers.AutoConfig.from_pretrained(place := options.base_location, trust_remote_code=False)
         if model_types and config.model_type not in model_types:
             raise ModelError(f"this kind of model needs a {' or '.join(model_types)} base, not {config.model_type}")
         config.update({key: options.dropout for key in config.to_dict() if "dropout" in key} | changes)

@@ -92,6 +92,8 @@ def find_held_out(turns: Sequence[Turn], models: Iterable[Path | None], leave_ou
             raise _damaged(path) from None
         earlier.append(found)
         trained |= {n for n, key in enumerate(hashes) if key in known and n not in found}
+    if len(set(paths)) > 1 and earlier[0] == earlier[-1]:  # A model and its export have the same earlier predictions.
+        trained |= earlier[0].keys()
     if not any(path and path.is_file() for path in paths):
         return HeldOut(list(range(len(turns))), {}, earlier)
     if not (positions := [n for n in range(len(turns)) if not (leave_out and n in trained)]):

@@ -46,13 +46,20 @@ def split_words(text: str, whole_addresses: bool = False) -> list[Span]:
     return words + [match.span(1) for match in _WORD.finditer(text, end)]
 
 
+def cuts_address(text: str, offset: int) -> bool:
+    """Tell whether an offset lies inside an email or web address."""
+    return any(address.start() < offset < address.end() for address in _ADDRESS.finditer(text))
+
+
 def name_as_words(name: str) -> str:
     """Spell the name of an intent, a slot or a file as words in lower case.
 
     >>> name_as_words("faq/OpeningHours_v2")
     'faq opening hours v2'
     """
-    return " ".join(regex.findall(r"[\p{L}\p{M}\p{N}?]+", regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name))).lower()
+    return " ".join(
+        regex.findall(r"[\p{L}\p{N}?][\p{L}\p{M}\p{N}]*", regex.sub(r"(?<=\p{Ll})(?=\p{Lu})", " ", name))
+    ).lower()
 
 
 def symbol_name(word: str) -> str:

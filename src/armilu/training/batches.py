@@ -50,9 +50,10 @@ class TrainingSet:
     def one_pass(self, seed: str) -> Iterator[Example]:
         """Yield the examples of one pass, which always has `augmenter.size` of them.
 
-        A synthetic turn that is too long for the model is replaced by a real one.
+        A synthetic turn that is too long for the model, or has a slot that the model lacks, is replaced by a real one.
         """
         learner, turns = self.learner, self.augmenter.one_pass(random.Random(seed))
         for turn, real_turn, real_example in zip(turns, cycle(learner.turns), cycle(learner.examples)):
-            parts = [] if turn is real_turn else learner.encoder.encode(turn.text, turn.context)
+            is_new = turn is not real_turn and learner.config.ontology.has_slots_of(turn.meaning)
+            parts = learner.encoder.encode(turn.text, turn.context) if is_new else []
             yield learner.example(parts[0], turn) if len(parts) == 1 else real_example

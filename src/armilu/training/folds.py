@@ -10,10 +10,12 @@ from pathlib import Path
 
 from armilu.data.dataset import Dataset
 from armilu.errors import DataError
+from armilu.files import STARTER
 from armilu.models.loading import load
 from armilu.models.parser import Parser
 from armilu.notation import Turn
-from armilu.training.recipe import Recipe
+from armilu.training.card import TrainingRecord
+from armilu.training.recipe import Recipe, load_recipe, stored_recipe
 from armilu.training.run import train_model
 from armilu.training.run_folder import RunFolder
 
@@ -32,6 +34,20 @@ def draw_folds(turns: Sequence[Turn], count: int) -> list[int]:
     keys.sort(key=lambda key: sorted(frame.intent for frame in dialogues[key][0].meaning.frames))
     folds = {key: n % count for n, key in enumerate(keys)}
     return [folds[turn.dialogue_key] for turn in turns]
+
+
+def recipe_of(model: Path | None, dataset: Dataset) -> Recipe:
+    """Return the recipe that the model in a folder was trained with. No model, or the starter, stands for the default.
+
+    Raises DataError if its base was a folder that cannot be found.
+    """
+    if model is None or model == STARTER:
+        return load_recipe("starter", dataset.sizes.get("train", 0))
+    recipe = stored_recipe((record := TrainingRecord.load(model)).recipe)
+    if not record.base_on_hub and not Path(recipe.model.base_location).is_dir():
+        cause = f"its base was a folder called {recipe.model.base}, whose path a model does not keep"
+        raise DataError(f"{model}: {cause}; run --folds in the folder that holds that one")
+    return recipe
 
 
 def fold_parsers(

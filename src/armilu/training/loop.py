@@ -54,7 +54,8 @@ class TrainingLoop:
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
         #: How many passes over the turns make one epoch. A small corpus needs several to reach `min_steps`.
-        self.passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
+        least = max(options.min_steps, options.steps_per_label * learner.config.ontology.label_count)
+        self.passes = max(1, math.ceil(least * options.batch_size * processes / (options.epochs * size)))
         self.epoch_steps = steps_per_epoch(self.passes * size, options.batch_size, processes)
         self.total = min(options.epochs * self.epoch_steps, options.max_steps or sys.maxsize)
         self.model = accelerator.prepare(learner.train())
@@ -64,6 +65,8 @@ class TrainingLoop:
         self.dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
         #: The number of steps taken, and the sum of the losses in the current epoch.
         self.step, self.losses = 0, 0.0
+        #: The steps of an earlier loop of the same run, after which a tracker's steps go on.
+        self.earlier_steps = 0
         #: Whether the last step ended an epoch that has not been validated yet.
         self.validation_due = False
 
@@ -121,7 +124,9 @@ class TrainingLoop:
         self.optimizer.zero_grad()
         self.losses += (value := loss.item())
         if self.step % _LOG_EVERY == 0:
-            accelerator.log({"loss": value, "learning_rate": self.schedule.get_last_lr()[0]}, self.step)
+            accelerator.log(
+                {"loss": value, "learning_rate": self.schedule.get_last_lr()[0]}, self.earlier_steps + self.step
+            )
         self.schedule.step()
         return value
 

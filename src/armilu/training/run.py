@@ -19,7 +19,6 @@ from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind, read_config
 from armilu.models.learner import Learner
-from armilu.models.pretrained import base_location
 from armilu.models.trained_turns import EarlierPredictions, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
@@ -113,7 +112,8 @@ class Run:
         self._log(f"Final fit: training again, with the {len(self.held_out):,} held-out turns too.")
         self.accelerator.free_memory()
         learner = self._learner(self.training + self.held_out)
-        self.loop = TrainingLoop(learner, self.folder.recipe, None, self.accelerator)
+        earlier_steps, self.loop = self.loop.total, TrainingLoop(learner, self.folder.recipe, None, self.accelerator)
+        self.loop.earlier_steps = earlier_steps
 
     def _resume(self) -> None:
         works = partial(on_main_process, self.accelerator, self._checkpoint_works)
@@ -137,6 +137,7 @@ class Run:
 
     def _take_steps(self, save_every: int) -> None:
         loop, accelerator = self.loop, self.accelerator
+        is_last = not (self.held_out and loop.validation)
         started = saved = time.monotonic()
         with deferred_stop() as stop_requested:
             for epoch in loop.steps(stop_requested.is_set):
@@ -144,7 +145,7 @@ class Run:
                     self._end_epoch(epoch, time.monotonic() - started)
                 due = loop.step % save_every == 0 if save_every else time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
                 stop, due = in_any_process(accelerator, stop_requested.is_set(), due)
-                if (stop or due) and not loop.finished:
+                if (stop or due) and not (loop.finished and is_last):
                     on_main_process(accelerator, partial(save_state, self.folder.state_file, loop, self.best))
                     saved = time.monotonic()
                     if stop:
@@ -166,7 +167,7 @@ class Run:
         record = TrainingRecord(
             recipe_name=Path(self.recipe_name).stem,
             recipe=public_settings(folder.recipe),
-            base_on_hub=not Path(base_location(folder.recipe.model)).exists(),
+            base_on_hub=not Path(folder.recipe.model.base_location).exists(),
             data=folder.dataset.name,
             credit=folder.dataset.credit,
             training_turns=len(learner.examples),

@@ -140,7 +140,7 @@ class RunFolder:
         return {
             "recipe": public_settings(self.recipe),
             "data": self.dataset.digest,
-            "base_files": _weight_digests(Path(self.recipe.model.base)),
+            "base_files": _weight_digests(Path(self.recipe.model.base_location)),
             "processes": self.processes,
         }
 
@@ -161,7 +161,8 @@ class RunFolder:
     def _write(self, precision: str, finished: bool) -> None:
         header = {"format_version": FORMAT_VERSION, "finished": finished, "precision": precision}
         choices = {"held_out_dialogues": self.held_out_dialogues, "keeps_quoted_constants": self.keeps_quoted_constants}
-        choices["began_before_base"] = self._stopped_run().get("began_before_base", False)
+        stored = read_run(self.path, self.dataset)
+        choices["began_before_base"] = bool(stored and stored["began_before_base"] and not self._differences(stored))
         with staged(self.path / _RUN_FILE) as draft:
             write_json(draft, header | self._identity | choices)
 

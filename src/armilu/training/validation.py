@@ -12,7 +12,7 @@ from accelerate.utils import gather_object
 
 from armilu.data.dataset import Dataset
 from armilu.models.calibration import fit_calibration
-from armilu.models.config import ModelConfig
+from armilu.models.config import UNCALIBRATED, ModelConfig
 from armilu.models.learner import Learner
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
@@ -73,7 +73,9 @@ def validate(
     share = turns[len(turns) * rank // size : len(turns) * (rank + 1) // size]
     learner.eval().commit()
     results, references = [], [turn.meaning for turn in turns]
+    prior = learner.config.calibration
     for parser in learner.candidate_parsers(dtype):
+        parser.config = replace(parser.config, calibration=UNCALIBRATED)  # The fit needs the model's own probabilities.
         chunks = takewhile(lambda _: not should_stop(), batched(share, _TURNS_AT_ONCE, strict=False))
         parses = [p for chunk in chunks for p in parser.parse([t.text for t in chunk], [t.context for t in chunk])]
         if len(outputs := gather_object([(parse.meaning, parse.confidence) for parse in parses])) < len(turns):
@@ -82,9 +84,10 @@ def validate(
         results.append((score(meanings, references), parser.config, meanings, confidences))
     learner.train()
     scores, config, meanings, confidences = max(results, key=lambda result: _ranking_key(result[0]))
+    calibration = prior
     if validation.held_out and len(turns) >= _MIN_RELIABLE_TURNS:
-        config = replace(config, calibration=fit_calibration(confidences, exact_matches(meanings, references)))
-    return config, scores
+        calibration = fit_calibration(confidences, exact_matches(meanings, references), prior)
+    return replace(config, calibration=calibration), scores
 
 
 def should_replace(later: Scores, earlier: Scores) -> bool:

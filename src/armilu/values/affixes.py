@@ -21,7 +21,10 @@ _NUMBER_WITH_UNIT = re.compile(r"(?<=\d)[^\W\d_]+$")
 
 
 def learn_affixes(turns: Iterable[Turn]) -> Affixes:
-    """Collect the affixes that each slot's marks leave out more often than they include them."""
+    """Collect the affixes that each slot's marks leave out more often than they include them.
+
+    Digits are never an affix. Latin letters must be left out twice, since one `[Monday]s` may be a slip.
+    """
     left_out: dict[str, Counter[str]] = defaultdict(Counter)
     values: dict[str, list[str]] = defaultdict(list)
     for turn in turns:
@@ -37,10 +40,15 @@ def learn_affixes(turns: Iterable[Turn]) -> Affixes:
                     is_unit = value[-1].isdigit() and turn.text[end:last].isalpha()
                     left_out[slot][_UNIT if is_unit else f"-{turn.text[end:last].lower()}"] += 1
     kept = {
-        slot: [affix for affix, count in seen.items() if count > sum(any(_cut(v, affix)) for v in values[slot])]
+        slot: [affix for affix, count in seen.items() if _is_affix(affix, count, values[slot])]
         for slot, seen in left_out.items()
     }
     return {slot: sorted(found, key=lambda affix: (-len(affix), affix)) for slot, found in kept.items() if found}
+
+
+def _is_affix(affix: str, count: int, values: list[str]) -> bool:
+    least = 2 if affix != _UNIT and re.search("[a-z]", affix) else 1
+    return not re.search(r"\d", affix) and count >= max(least, 1 + sum(any(_cut(value, affix)) for value in values))
 
 
 def trimmed(act: Act, affixes: Iterable[str]) -> Act:

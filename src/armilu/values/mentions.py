@@ -9,6 +9,7 @@ import regex
 
 from armilu.notation import Turn
 from armilu.notation.frame import Span, fold
+from armilu.notation.text import split_words
 from armilu.values.schema import Schema
 
 #: For each slot, the canonical values of the schema's synonyms that may fill it. Such synonyms name no slot themselves.
@@ -49,17 +50,19 @@ def declared_values(schema: Schema, slot: str, synonym_slots: SynonymSlots) -> l
 
 
 class MentionFinder:
-    """Finds the declared values of some slots. Letter case and spacing do not matter."""
+    """Finds the declared values of some slots. Letter case does not matter, nor does the spacing of punctuation."""
 
     def __init__(self, schema: Schema, slots: Iterable[str], synonym_slots: SynonymSlots) -> None:
         self._values: dict[str, list[str]] = {}
         self._patterns: list[tuple[regex.Pattern[str], str]] = []
         for slot in slots:
             for value in declared_values(schema, slot, synonym_slots):
-                self._values.setdefault(fold(value), []).append(slot)
+                self._values.setdefault(" ".join(fold(value[a:b]) for a, b in split_words(value, True)), []).append(
+                    slot
+                )
             for pattern in (pattern for declared in schema.declarations(slot) for pattern in declared.patterns):
                 with suppress(regex.error):  # Another tool's dialect may not compile.
-                    self._patterns.append((regex.compile(pattern, regex.IGNORECASE), slot))
+                    self._patterns.append((regex.compile(rf"(?:{pattern})(?![\p{{Latin}}\d])", regex.IGNORECASE), slot))
         self._longest = max(map(len, self._values), default=0)
 
     def __call__(self, text: str, words: Sequence[Span]) -> list[Mention]:
@@ -81,9 +84,8 @@ class MentionFinder:
     def _listed(self, text: str, words: Sequence[Span]) -> Iterator[Mention]:
         folded = [fold(text[start:end]) for start, end in words] if self._values else []
         for first in range(len(folded)):
-            phrase = ""
-            for stop, word in enumerate(folded[first:], first + 1):
-                if len(phrase := phrase + word) > self._longest:
+            for stop in range(first + 1, len(folded) + 1):
+                if len(phrase := " ".join(folded[first:stop])) > self._longest:
                     break
                 if phrase in self._values:
                     yield Mention(first, stop, self._values[phrase])

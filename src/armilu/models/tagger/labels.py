@@ -15,7 +15,7 @@ from armilu.models.inputs import EncodedInput
 from armilu.models.tagger.config import TaggerConfig
 from armilu.notation import Act, Meaning
 from armilu.notation.bio import read_tags, tag_name, write_tags
-from armilu.notation.frame import NO_SLOT
+from armilu.notation.frame import NO_SLOT, Span, gap
 from armilu.notation.meaning import from_numbered_acts
 from armilu.values.affixes import trimmed
 from armilu.values.mentions import MentionFinder
@@ -41,6 +41,19 @@ def soft_maximum(logits: Logits) -> Logits:
     """Pool the logits of some tokens into one for each output, as the log of the sum of their exponentials."""
     largest = logits.max(0).astype(float)
     return largest + np.log(np.exp(logits - largest).sum(0))
+
+
+def _without_overlaps(acts: list[Act]) -> list[Act]:
+    """Of any values that share words, keep only the longest. In a clause, a word has one tag at most."""
+    kept = [act for act in acts if act.start is None]
+    spans: list[Span] = []
+    for start, end, act in sorted(
+        ((a.start, a.end or 0, a) for a in acts if a.start is not None), key=lambda v: v[0] - v[1]
+    ):
+        if all(gap((start, end), other) >= 0 for other in spans):
+            spans.append((start, end))
+            kept.append(act)
+    return kept
 
 
 class LabelEncoder:
@@ -76,7 +89,7 @@ class LabelEncoder:
 
     def encode(self, source: EncodedInput, meaning: Meaning) -> Targets:
         """Encode a meaning as the tagger's target outputs. Labels outside the ontology are dropped."""
-        acts = meaning.acts()
+        acts = _without_overlaps(meaning.acts()) if self._config.pooling == "clauses" else meaning.acts()
         if self._config.joint_decoding:
             acts = [act if act.slot is not None else Act(act.intent, NO_SLOT.name, str(NO_SLOT.value)) for act in acts]
         tags, labels = write_tags(acts, source.turn.spans)

@@ -9,13 +9,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from armilu.files import BASE_NAME
 from armilu.models.embeddings import init_new_embeddings
 from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
 from armilu.models.learner import Example, Learner
 from armilu.models.options import LARGE_DATA
 from armilu.models.parser import Parser
-from armilu.models.pretrained import base_location, load_base
+from armilu.models.pretrained import load_base
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
 from armilu.models.tagger.design import design
 from armilu.models.tagger.labels import LabelEncoder, Logits
@@ -34,6 +35,9 @@ THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
 _EVIDENCE_SHARE = 0.5
 #: How fast the part of a tag that belongs to one intent learns. In a clause, the intent is known without it.
 _OWN_RATES = {"clauses": 0.25, "tokens": 1.0}
+#: The calibration of a model from the package's base, until validation has enough turns to move it. It was fitted on
+#: the made-up assistants `parcels` and `clinic` in `benchmarks/everyday`.
+_BASE_CALIBRATION = (1.0, 0.7)
 
 
 class TaggerLearner(Learner[TaggerConfig]):
@@ -61,6 +65,8 @@ class TaggerLearner(Learner[TaggerConfig]):
             self.network.classifier.requires_grad_(False)
             self.layer = OutputLayer(self.outputs, self.network.classifier.in_features, _OWN_RATES[pooling])
             self._start_from_labels(self.layer)
+        if pooling == "clauses" and options.base == BASE_NAME:
+            self.config = replace(self.config, calibration=_BASE_CALIBRATION)
 
     def can_learn(self, turn: Turn) -> bool:
         """Tell whether a turn can be an example. One with nested intents cannot, because tags would flatten it."""
@@ -132,9 +138,12 @@ class TaggerLearner(Learner[TaggerConfig]):
     def _start_from_labels(self, layer: OutputLayer) -> None:
         """Start each output from its label's name and description, and from its examples."""
         network, device = self.network.eval(), choose_device()
-        maker = output_maker_for(network, Path(base_location(self.options)))
+        maker = output_maker_for(network, Path(self.options.base_location))
         examples = random.Random(0).sample(self.examples, min(len(self.examples), LARGE_DATA))
-        names = [self.encoder.encode(text)[0] for text in label_texts(self.outputs, self.config.schema)]
+        names = [
+            (self.encoder.encode(text) or self.encoder.encode("?"))[0]
+            for text in label_texts(self.outputs, self.config.schema)
+        ]
         layer.start_at(first_outputs(network.to(device), maker.to(device), self.outputs, examples, names))
         self.to(device).commit()
 

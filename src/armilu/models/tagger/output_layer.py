@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from armilu.models.base_weights import OUTPUT_MAKER_FILE
 from armilu.models.batching import in_batches
+from armilu.models.config import CONFIG_FILE
 from armilu.models.inputs import EncodedInput
 from armilu.models.networks import Network
 from armilu.models.tagger.labels import LabelEncoder
@@ -68,7 +69,7 @@ def output_maker_for(network: Network, base: Path) -> OutputMaker:
     maker = OutputMaker(network.classifier.in_features)
     if (base / OUTPUT_MAKER_FILE).is_file():
         maker.load_state_dict(load_file(base / OUTPUT_MAKER_FILE))
-    else:
+    elif not (base / CONFIG_FILE).is_file():  # One of our own checkpoints has learnt its segments.
         turn_as_first_segment(network)
     return maker
 

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from armilu.models.tagger.labels import CLAUSE_OUTPUTS, SALIENCE, LabelEncoder
 from armilu.models.tagger.targets import TargetBatch
-from armilu.notation.text import name_as_words
+from armilu.notation.text import name_as_words, symbol_name
 from armilu.values.schema import Schema
 
 
@@ -27,7 +27,10 @@ def label_texts(outputs: LabelEncoder, schema: Schema) -> list[str]:
     slots = [
         (slot, "".join(found.description for found in schema.declarations(slot)[:1])) for slot in outputs.slot_tags
     ]
-    return [": ".join(filter(None, (name_as_words(name), text))) or "?" for name, text in labels + slots]
+    return [
+        ": ".join(filter(None, (name_as_words(name) or symbol_name(name), text))) or "?"
+        for name, text in labels + slots
+    ]
 
 
 class Support(NamedTuple):
@@ -121,7 +124,13 @@ class OutputMaker(nn.Module):
         labels = self.token_labels(support.words, support.word_labels, names[:count])
         if len(outputs.names) == outputs.label_range.stop:
             return torch.cat([tags, labels])
-        clause_intents = self.clause_intents(support.clauses, support.clause_labels, names[:intents])
+        # If no example says where its clauses are, each intent's name is its only example.
+        known = (
+            (support.clauses, support.clause_labels)
+            if len(support.clauses)
+            else (names[:intents], torch.eye(intents).to(names))
+        )
+        clause_intents = self.clause_intents(*known, names[:intents])
         return torch.cat([tags, clause_intents, labels[intents:], self.clause_outputs])
 
 

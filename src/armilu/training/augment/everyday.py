@@ -10,7 +10,7 @@ from armilu.notation import Act, Meaning, Turn
 from armilu.notation.frame import fold
 from armilu.notation.text import name_as_words
 from armilu.training.augment import english
-from armilu.training.augment.edits import join, replace_span, surround, without_final_punctuation
+from armilu.training.augment.edits import join, replace_span, surround, value_spans, without_final_punctuation
 from armilu.training.augment.english import PHRASES
 from armilu.training.augment.swapping import ValueSwapper, swappable_values
 
@@ -116,7 +116,7 @@ class EverydayTurns:
         if not (found := self._wrong_value(turn, rng)):
             return None
         (start, end), old = found
-        if end == max(swappable_values(turn))[1] and rng.random() < 0.35:
+        if end == value_spans(turn)[-1][1] and rng.random() < 0.35:
             wrong = old + turn.text[end:] + rng.choice(PHRASES["afterthoughts"])
             return replace_span(replace(turn, text=turn.text[:end]), (start, start), wrong)
         return surround(turn, *(part.format(old=old) for part in rng.choice(PHRASES["rejections"]).split("{turn}")))
