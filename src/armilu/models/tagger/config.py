@@ -31,7 +31,6 @@ class TaggerOptions(ModelOptions):
         "With any but cls, outputs start from their labels' names and examples, and the schema's values are looked up",
         choices=("auto", *POOLINGS),
     )
-    freeze_layers: int = option(0, "do not train this many of the base's lowest layers")
     final_fit: bool = option(False, "end by training again, on the turns that ARMILU itself held out too")
 
     def __post_init__(self) -> None:

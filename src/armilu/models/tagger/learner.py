@@ -56,8 +56,6 @@ class TaggerLearner(Learner[TaggerConfig]):
         self.network = load_base(options, AUTO_CLASS, id2label=names, label2id={name: n for n, name in names.items()})
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
-        if options.freeze_layers:
-            self._freeze(options.freeze_layers)
         self.layer: OutputLayer | None = None
         if pooling == "cls":
             self._start_at_prior()
@@ -115,8 +113,8 @@ class TaggerLearner(Learner[TaggerConfig]):
 
     def new_parameters(self) -> list[nn.Parameter]:
         """Return the embeddings of the new tokens, and the parameters of the outputs."""
-        new = [*super().new_parameters(), *(self.layer or self.network.classifier).parameters()]
-        return [parameter for parameter in new if parameter.requires_grad]
+        outputs = [self.layer.own, self.layer.shared] if self.layer else self.network.classifier.parameters()
+        return [*super().new_parameters(), *outputs]
 
     @torch.no_grad()
     def commit(self) -> None:
@@ -126,14 +124,6 @@ class TaggerLearner(Learner[TaggerConfig]):
             rows = self.layer.rows()
             self.network.classifier.weight.copy_(rows[:, :-1])
             self.network.classifier.bias.copy_(rows[:, -1])
-
-    def _freeze(self, count: int) -> None:
-        """Stop training the lowest layers and what lies below them. The top layer and any new tokens still learn."""
-        layers = next(module for module in self.network.base_model.modules() if isinstance(module, nn.ModuleList))
-        self.network.base_model.requires_grad_(False)
-        layers[min(count, len(layers) - 1) :].requires_grad_(True)
-        if not self.new_tokens and self.options.freeze_embeddings:
-            self.embeddings.requires_grad_(False)
 
     def _start_from_labels(self, layer: OutputLayer) -> None:
         """Start each output from its label's name and description, and from its examples."""

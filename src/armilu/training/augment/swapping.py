@@ -20,6 +20,8 @@ type IntentSlot = tuple[str, str]
 
 #: A slot with at least this many different values, not counting numbers, is open: it is likely to meet new ones.
 _MIN_OPEN_VALUES = 12
+#: So is a slot with at least this many, if they are this share of all its examples.
+_MIN_VARIED_VALUES, _VARIED_SHARE = 2, 0.85
 #: Two slots take the same kind of value if they have two values in common, and those are this share of one's values.
 _MIN_COMMON_SHARE = 0.4
 
@@ -41,6 +43,11 @@ class ValueSwapper:
             seen[name] += values
         # A synonym that could belong to several slots would teach the wrong one, unless those are roles of one slot.
         synonyms, names = place_synonyms(schema, turns), {name: _names(values) for name, values in seen.items()}
+        if options.listed:  # In a few examples, an open slot shows by hardly ever repeating a value.
+            varied = {
+                name for name in seen if len(names[name]) >= max(_MIN_VARIED_VALUES, _VARIED_SHARE * len(seen[name]))
+            }
+            self.open_slots |= {slot for slot in self.values if slot[1] in varied}
         #: For each slot, the slots that take the same kind of value. It is one of them itself.
         self.relatives = {name: [other for other in seen if _are_alike(name, other, names)] for name in seen}
         #: For each slot, lists of values from elsewhere: the examples of its relatives, and the schema.
@@ -96,14 +103,10 @@ def swappable_values(turn: Turn) -> dict[Span, IntentSlot]:
 def _are_alike(one: str, other: str, names: dict[str, set[str]]) -> bool:
     """Tell whether two slots take the same kind of value: their names differ only in a role, or their values agree."""
     first, second = (set(name_as_words(slot).split()) for slot in (one, other))
-    roles_differ = first - ROLE_WORDS == second - ROLE_WORDS and first & ROLE_WORDS and second & ROLE_WORDS
-    is_role = (
-        one == other
-        or roles_differ
-        or ("." in one and one.partition(".")[0] == other.partition(".")[0] and first & ROLE_WORDS)
-    )
     common = len(names[one] & names[other])
-    return bool(is_role) or common >= max(2, _MIN_COMMON_SHARE * max(len(names[one]), len(names[other])))
+    return first - ROLE_WORDS == second - ROLE_WORDS or common >= max(
+        2, _MIN_COMMON_SHARE * max(len(names[one]), len(names[other]))
+    )
 
 
 def _digits(count: int, rng: random.Random) -> str:
