@@ -20,7 +20,8 @@ _INTERPRETERS = {"Rasa": "RASA_PYTHON", "SetFit": "SETFIT_PYTHON"}
 
 
 def few_shot(bench: Bench) -> None:
-    """Accuracy and time with few examples. --source is a folder that holds everyday/, nlupp/, snips/ and ten_shot/."""
+    """Accuracy and time with few examples. --source is a folder that holds the corpora that results.md names."""
+    # The variable FEW_SHOT_SETS may name some of the benchmarks, split by spaces.
     chosen = os.environ.get("FEW_SHOT_SETS", "").split()
     sets = {
         name: found
@@ -42,7 +43,7 @@ def few_shot(bench: Bench) -> None:
 def _results(folder: Path, benchmark: Benchmark) -> Iterator[tuple[str, Usage, list[Row], float]]:
     """Train each system, and yield its name, what training took, its parses, and its seconds for one turn."""
     folder.mkdir()
-    usage = run(*ARMILU, "train", "--data", benchmark.source, "--out", folder / "armilu")
+    usage = run(*ARMILU, "train", "--data", benchmark.source, "--out", folder / "armilu", *benchmark.options)
     yield "ARMILU", usage, *apart(_parse, folder / "armilu", benchmark.tests)
     run(*ARMILU, "export", "--model", folder / "armilu", "--out", folder / "armilu-int8")
     yield "ARMILU, exported", usage, *apart(_parse, folder / "armilu-int8", benchmark.tests)
@@ -54,7 +55,7 @@ def _results(folder: Path, benchmark: Benchmark) -> Iterator[tuple[str, Usage, l
     }
     (file := folder / "job.json").write_text(json.dumps(job))
     for name, variable in _INTERPRETERS.items():
-        if python := os.environ.get(variable):
+        if (python := os.environ.get(variable)) and not benchmark.options:
             command = python, _PEERS / f"{name.lower()}_nlu.py"
             usage = run(*command, "train", file, out := folder / name.lower())
             run(*command, "parse", file, out)

@@ -16,6 +16,7 @@ type Figures = dict[str, float]
 #: The intent that holds every slot of NLU++, which ties no slot to an intent. It is not scored.
 _SLOT_HOLDER = "inform"
 SURE = 0.9
+_MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class Benchmark(NamedTuple):
@@ -24,6 +25,8 @@ class Benchmark(NamedTuple):
     source: Path
     tests: list[Row]
     score: Callable[[Sequence[Row], Sequence[Row]], Figures]
+    #: The options of `armilu train`. The peers are set up for English, and skip a benchmark that needs any.
+    options: tuple[str, ...] = ()
 
 
 def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
@@ -33,12 +36,11 @@ def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
     found = {path.name: Benchmark(path / "nlu.yml", _lines(path / "test.jsonl"), everyday) for path in assistants}
     folds = [_nlupp(data / f"nlupp/banking/fold{n}.json") for n in range(20 if split == "test" else 8)]
     found["nlu++"] = Benchmark(_write(scratch / "nlupp.jsonl", folds[0]), [r for f in folds[1:] for r in f], f1_scores)
-    by_intent = defaultdict(list)
-    for row in _snips(data / "snips/train"):
-        by_intent[row["acts"][0]["intent"]].append(row)
-    few = [row for _, rows in sorted(by_intent.items()) for row in random.Random(0).sample(rows, 10)]
-    tests = _snips(data / "snips" / ("test" if split == "test" else "dev"))
+    few, _ = _ten_of_each_intent(_rows(data / "snips/train"))
+    tests = _rows(data / "snips" / ("test" if split == "test" else "dev"))
     found["snips"] = Benchmark(_write(scratch / "snips.jsonl", few), tests, f1_scores)
+    few, tests = _ten_of_each_intent(_rows(data / "massive/de-DE_dev.jsonl"))
+    found["german"] = Benchmark(_write(scratch / "german.jsonl", few), tests, f1_scores, ("--base", _MULTILINGUAL))
     for name in ("banking77", "clinc150"):
         tests = _lines(data / f"ten_shot/{name}_validation.jsonl")
         found[name] = Benchmark(data / f"ten_shot/{name}/train.jsonl", tests, intent_accuracy)
@@ -104,11 +106,22 @@ def _nlupp(file: Path) -> list[Row]:
     return [{"text": turn["text"], "acts": acts(turn)} for turn in json.loads(file.read_bytes())]
 
 
-def _snips(folder: Path) -> list[Row]:
+def _ten_of_each_intent(rows: Iterable[Row]) -> tuple[list[Row], list[Row]]:
+    """Draw up to ten turns of each intent, and return those and the others."""
+    by_intent = defaultdict(list)
+    for row in rows:
+        by_intent[row["acts"][0]["intent"]].append(row)
+    groups = [found for _, found in sorted(by_intent.items())]
+    few = [row for found in groups for row in random.Random(0).sample(found, min(10, len(found)))]
+    texts = {row["text"] for row in few}
+    return few, [row for found in groups for row in found if row["text"] not in texts]
+
+
+def _rows(source: Path) -> list[Row]:
     from armilu.data.reading import read_corpus
     from armilu.data.source import find_sources
 
-    return [{"text": turn.text, "acts": turn.labels()["acts"]} for turn in read_corpus(*find_sources(folder)).turns]
+    return [{"text": turn.text, "acts": turn.labels()["acts"]} for turn in read_corpus(*find_sources(source)).turns]
 
 
 def _act(text: str, intent: str, slot: str, start: int, end: int) -> Row:

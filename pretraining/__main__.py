@@ -21,7 +21,7 @@ parser.add_argument("--out", type=Path, default=BASE, help="the folder to write;
 parser.add_argument("--start", default="sentence-transformers/all-MiniLM-L6-v2", help="the encoder to start from")
 parser.add_argument("--steps", type=int, default=10_000, help="how many episodes to train on")
 parser.add_argument("--learning-rate", type=float, default=2e-4, help="the encoder's peak learning rate")
-parser.add_argument("--anchoring", type=float, default=8.0, help="the weight of the loss that keeps what it knew")
+parser.add_argument("--anchoring", type=float, default=10.0, help="the weight of the loss that keeps what it knew")
 parser.add_argument("--seed", type=int, default=0)
 options = parser.parse_args()
 

@@ -112,8 +112,8 @@ KINDS = {
     "mt5-penman": ("armilu-mt5", "mt5"),
     "mt5-compact": ("generator", "mt5"),
     "t5-compact": ("generator", "t5"),
-    "t5-tokens": ("tagger", "t5", "--pooling=tokens"),
-    "clauses": ("tagger", "bert", "--pooling=clauses"),
+    "t5-token-tagger": ("tagger", "t5", "--pooling=tokens"),
+    "clause-tagger": ("tagger", "bert", "--pooling=clauses", "--off-topic=0"),
 }
 
 
@@ -147,7 +147,7 @@ def tiny_starter(bases, monkeypatch):
     from armilu.training import recipe
 
     tiny = {"base": str(bases / "bert"), "learning_rate": 4e-3, "new_learning_rate": 2e-2, "dropout": 0.0}
-    tiny |= {"freeze_embeddings": False, "min_steps": 300}
+    tiny |= {"freeze_embeddings": False, "min_steps": 150}
     read = recipe.named_toml
     monkeypatch.setattr(
         recipe, "named_toml", lambda name, *more: read(name, *more) | (tiny if name == "starter" else {})
