@@ -30,7 +30,10 @@ def test_the_python_examples_run(page):
     "model",
     [
         "starter",
-        *(pytest.param(m, marks=pytest.mark.slow) for m in ("bert-tagger", "mt5-tagger", "t5-token-tagger", "clause-tagger")),
+        *(
+            pytest.param(m, marks=pytest.mark.slow)
+            for m in ("bert-tagger", "mt5-tagger", "t5-token-tagger", "clause-tagger")
+        ),
     ],
 )
 def test_an_export_runs_without_armilu(model, request, tmp_path):

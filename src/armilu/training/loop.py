@@ -54,8 +54,9 @@ class TrainingLoop:
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
         #: How many passes over the turns make one epoch. A small corpus needs several to reach `min_steps`.
-        least = max(options.min_steps, options.steps_per_label * learner.config.ontology.label_count)
-        self.passes = max(1, math.ceil(least * options.batch_size * processes / (options.epochs * size)))
+        self.passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
+        budget = options.steps_per_label * learner.config.ontology.label_count * options.batch_size * processes
+        self.passes = max(self.passes, budget // (options.epochs * size))
         self.epoch_steps = steps_per_epoch(self.passes * size, options.batch_size, processes)
         self.total = min(options.epochs * self.epoch_steps, options.max_steps or sys.maxsize)
         self.model = accelerator.prepare(learner.train())

@@ -27,7 +27,7 @@ class TrainingOptions(OptionGroup):
 
     epochs: int = option(10, "passes over the training turns", least=1)
     min_steps: int = option(0, "repeat a small corpus within each epoch, so that the run has at least this many steps")
-    steps_per_label: int = option(0, "raise min_steps to this many for each intent and slot")
+    steps_per_label: int = option(0, "repeat a small corpus further, up to this many steps for each intent and slot")
     max_steps: int = option(0, "stop after this many steps at the latest; 0 sets no limit")
     batch_size: int = option(32, "turns in a step, for each process", least=1)
     learning_rate: float = option(1e-4, "the peak learning rate of pretrained weights")

@@ -1,5 +1,6 @@
 """Train a tagger: its examples, how its outputs start, and the thresholds that validation chooses among."""
 
+import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -19,7 +20,7 @@ from armilu.models.parser import Parser
 from armilu.models.pretrained import load_base
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
 from armilu.models.tagger.design import design
-from armilu.models.tagger.labels import LabelEncoder, Logits
+from armilu.models.tagger.labels import NO_INTENT, LabelEncoder, Logits
 from armilu.models.tagger.loss import tagger_loss
 from armilu.models.tagger.model import Tagger
 from armilu.models.tagger.output_layer import OutputLayer, apply_outputs, final_states, first_outputs, output_maker_for
@@ -35,9 +36,12 @@ THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
 _EVIDENCE_SHARE = 0.5
 #: How fast the part of a tag that belongs to one intent learns. In a clause, the intent is known without it.
 _OWN_RATES = {"clauses": 0.25, "tokens": 1.0}
+#: The more intents there are, the likelier it is that one resembles an off-topic turn by chance. So beyond the usual
+#: number, the log odds of having no intent grow with the logarithm of their number.
+_USUAL_INTENTS, _NO_INTENT_GROWTH = 14, 1.3
 #: The calibration of a model from the package's base, until validation has enough turns to move it. It was fitted on
 #: the made-up assistants `parcels` and `clinic` in `benchmarks/everyday`.
-_BASE_CALIBRATION = (1.0, 0.7)
+_BASE_CALIBRATION = (0.81, 0.43)
 
 
 class TaggerLearner(Learner[TaggerConfig]):
@@ -124,6 +128,9 @@ class TaggerLearner(Learner[TaggerConfig]):
             rows = self.layer.rows()
             self.network.classifier.weight.copy_(rows[:, :-1])
             self.network.classifier.bias.copy_(rows[:, -1])
+        if self.config.pooling == "clauses":
+            more_intents = max(1, self.outputs.intent_count / _USUAL_INTENTS)
+            self.network.classifier.bias[NO_INTENT] += _NO_INTENT_GROWTH * math.log(more_intents)
 
     def _start_from_labels(self, layer: OutputLayer) -> None:
         """Start each output from its label's name and description, and from its examples."""

@@ -33,6 +33,7 @@ class ValueSwapper:
         self, turns: Sequence[Turn], schema: Schema, options: AugmentationOptions, words: Sequence[str]
     ) -> None:
         self.options, self.words = options, words[len(words) // 16 :]  # The commonest words are seldom part of a name.
+        self.common_words = words[: len(words) // 16 + 1]
         self.values: dict[IntentSlot, list[str]] = defaultdict(list)
         for turn in turns:
             for span, slot in swappable_values(turn).items():
@@ -72,9 +73,16 @@ class ValueSwapper:
             return None
         is_listed = slot not in self.values or (self.options.listed and rng.random() < self.options.listed)
         value = rng.choice(rng.choice(self.pools[slot[1]]) if is_listed else self.values[slot])
+        if self.words and is_listed and re.fullmatch(r"\S+@\S+", value):
+            return self._invented_address(value, rng)
         if self.words and slot in self.open_slots and rng.random() < self.options.invent and _is_name(value):
             return self._invented(value, rng)
         return re.sub(r"\d{4,}", lambda run: _digits(len(run[0]), rng), value) if is_listed else value
+
+    def _invented_address(self, like: str, rng: random.Random) -> str:
+        """Make up an email address, whose parts are often ordinary words."""
+        name, host = (rng.choices(self.common_words, k=rng.randint(1, 2)) for _ in range(2))
+        return f"{rng.choice('.._-').join(name)}@{'.'.join(host)}.{like.rpartition('.')[2]}"
 
     def _invented(self, like: str, rng: random.Random) -> str:
         """Replace some words of a value with random ones.
