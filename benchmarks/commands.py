@@ -53,7 +53,7 @@ def _rows(bench: Bench, scratch: Path) -> Iterator[tuple[Any, ...]]:
             "--out",
             scratch / "full",
         ],
-        "`train`, starter, one step and validation": ["train", "--recipe", "starter", *short, scratch / "a"],
+        "`train`, recipe `minilm`, one step and validation": ["train", "--recipe", "minilm", *short, scratch / "a"],
         "`train`, t5-small generator, the same": [
             "train",
             "--recipe",

@@ -19,7 +19,7 @@ parser = argparse.ArgumentParser(prog="python -m pretraining", description=__doc
 parser.add_argument("--data", type=Path, required=True, help="the folder of corpora that pretraining/README.md lists")
 parser.add_argument("--out", type=Path, default=BASE, help="the folder to write; default: the package's own")
 parser.add_argument("--start", default="sentence-transformers/all-MiniLM-L6-v2", help="the encoder to start from")
-parser.add_argument("--steps", type=int, default=10_000, help="how many episodes to train on")
+parser.add_argument("--steps", type=int, default=4200, help="how many episodes to train on")
 parser.add_argument("--learning-rate", type=float, default=2e-4, help="the encoder's peak learning rate")
 parser.add_argument("--anchoring", type=float, default=10.0, help="the weight of the loss that keeps what it knew")
 parser.add_argument("--seed", type=int, default=0)

@@ -53,7 +53,7 @@ class TrainingLoop:
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
-        #: How many passes over the turns make one epoch. A small corpus needs several to reach `min_steps`.
+        #: How many passes over the turns make one epoch. A small corpus needs several to get enough steps.
         self.passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
         budget = options.steps_per_label * learner.config.ontology.label_count * options.batch_size * processes
         self.passes = max(self.passes, budget // (options.epochs * size))

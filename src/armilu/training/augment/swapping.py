@@ -22,7 +22,7 @@ type IntentSlot = tuple[str, str]
 _MIN_OPEN_VALUES = 12
 #: So is a slot with at least this many, if they are this share of all its examples.
 _MIN_VARIED_VALUES, _VARIED_SHARE = 2, 0.85
-#: Two slots take the same kind of value if they have two values in common, and those are this share of one's values.
+#: Two slots take the same kind of value if they have two values in common, and those are this share of each one's.
 _MIN_COMMON_SHARE = 0.4
 
 
@@ -111,13 +111,12 @@ def swappable_values(turn: Turn) -> dict[Span, IntentSlot]:
 def _are_alike(one: str, other: str, names: dict[str, set[str]]) -> bool:
     """Tell whether two slots take the same kind of value: their names differ only in a role, or their values agree."""
     first, second = (set(name_as_words(slot).split()) for slot in (one, other))
-    common = len(names[one] & names[other])
-    return first - ROLE_WORDS == second - ROLE_WORDS or common >= max(
-        2, _MIN_COMMON_SHARE * max(len(names[one]), len(names[other]))
-    )
+    needed = max(2, _MIN_COMMON_SHARE * max(len(names[one]), len(names[other])))
+    return first - ROLE_WORDS == second - ROLE_WORDS or len(names[one] & names[other]) >= needed
 
 
 def _digits(count: int, rng: random.Random) -> str:
+    """Draw some digits. Four of them may be a year, so they are drawn as one."""
     return "".join(rng.choices("0123456789", k=count)) if count > len("2000") else str(rng.randint(1950, 2050))
 
 
