@@ -59,7 +59,8 @@ def _results(folder: Path, benchmark: Benchmark) -> Iterator[tuple[str, Usage, l
             command = python, _PEERS / f"{name.lower()}_nlu.py"
             usage = run(*command, "train", file, out := folder / name.lower())
             run(*command, "parse", file, out)
-            yield name, usage, *json.loads((out / "parses.json").read_bytes())
+            parses, seconds = json.loads((out / "parses.json").read_bytes())
+            yield name, usage, parses, seconds
 
 
 def _parse(model: Path, tests: list[Row]) -> tuple[list[Row], float]:
