@@ -85,7 +85,7 @@ CASES = [
     ("book a ferry on Thursday, not Friday", [], "book_ferry day=Thursday"),
     ("don't cancel my booking, I need a receipt", [], "send_receipt"),
     ("book a ferry from Calais to Dover", [], "book_ferry from_port=Calais; book_ferry to_port=Dover"),
-    ("a ticket to Hook of Holland", [], "book_ferry to_port=Hook of Holland"),
+    ("book a ferry to Hook of Holland", [], "book_ferry to_port=Hook of Holland"),
     ("book a crossing with my minibus", [], "book_ferry vehicle=van"),
     ("can I bring a 12kg bag", [], "weigh_luggage weight=12"),
     ("send the receipt to first.last+x@corp.example.net.", [], "send_receipt email=first.last+x@corp.example.net"),

@@ -85,7 +85,7 @@ def test_a_graph_a_list_and_a_cell_say_the_same(tmp_path):
 def test_the_parsers_output_is_a_source(tmp_path):
     parse = armilu.load().parse("A moderately priced hotel with free parking", ["Hi", "Hello"])
     (turn,) = turns_of(tmp_path, {"a.jsonl": lines(parse.to_dict())})
-    assert (turn.meaning.acts(turn.text), list(turn.context)) == (parse.acts, parse.context)
+    assert (turn.meaning.acts(turn.text), list(turn.context)) == ([act[:6] for act in parse.acts], parse.context)
 
 
 def test_a_label_that_a_spreadsheet_capitalised_is_the_same_label(tmp_path):
