@@ -1,7 +1,6 @@
 """The encoder and the output maker that are pretrained together, with their loss."""
 
 import copy
-import shutil
 from pathlib import Path
 
 import torch
@@ -12,6 +11,7 @@ from torch.nn import functional
 from armilu.models.base_weights import OUTPUT_MAKER_FILE, write_weights
 from armilu.models.embeddings import TrainableEmbeddings, add_tokens, init_new_embeddings
 from armilu.models.inputs import SPEAKERS, InputEncoder
+from armilu.models.networks import make_weights_readable
 from armilu.models.pretrained import load_base, load_tokenizer
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig
 from armilu.models.tagger.loss import tagger_loss
@@ -80,5 +80,4 @@ class BaseInTraining(nn.Module):
         )
         self.encoder.config.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        for weights in folder.glob("*.safetensors"):  # safetensors writes for the owner only.
-            shutil.copymode(folder / "config.json", weights)
+        make_weights_readable(folder)

@@ -214,3 +214,11 @@ def test_an_oracle_keeps_two_frames_of_one_intent():
     decoder, source, _ = made_up(turn.text, {})
     outputs = decoder.outputs
     assert dumps(outputs.decode(source, *outputs.encode_parts(source, turn.meaning))) == dumps(turn.meaning)
+
+
+def test_a_value_inside_an_address_splits_addresses_and_keeps_the_names_of_emoji():
+    text = "write to anna@example.com"
+    turn = Turn(text, Meaning.from_acts([Act("write", "name", "anna", None, 9, 13)]))
+    encoder = make_learner(load_recipe("starter"), [turn]).encoder
+    assert (9, 13) in encoder.encode(text)[0].turn.spans
+    assert encoder.encode("\U0001f355")[0].turn.pieces == [sum(encoder.encode("slice of pizza")[0].turn.pieces, ())]

@@ -37,6 +37,8 @@ class ModelConfig(Keyed):
     lowercase: bool
     #: Whether an email or web address is one word, and an emoji is read by its name. Before version 3, neither was.
     read_symbols: bool = False
+    #: Whether an address is split into words all the same, because some value in training was only a part of one.
+    splits_addresses: bool = False
     calibration: Calibration = UNCALIBRATED
     ontology: Ontology = field(default_factory=lambda: Ontology([], {}))
     canonical: CanonicalTable = field(default_factory=dict)

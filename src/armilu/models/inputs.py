@@ -108,7 +108,7 @@ class InputEncoder:
 
     def _encode_turn(self, text: str, words_by_pieces: dict[Pieces, str]) -> EncodedTurn:
         encoded = EncodedTurn(text, [], [])
-        for start, end in split_words(text, self._config.read_symbols):
+        for start, end in split_words(text, self._config.read_symbols and not self._config.splits_addresses):
             if pieces := self._pieces(word := text[start:end]):
                 encoded.spans.append((start, end))
                 encoded.pieces.append(

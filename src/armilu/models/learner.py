@@ -1,6 +1,5 @@
 """The interface between a kind of model and the training loop."""
 
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -11,16 +10,16 @@ import torch
 from torch import Tensor, nn
 
 from armilu.errors import DataError
-from armilu.models.config import CONFIG_FILE, ModelConfig
+from armilu.models.config import ModelConfig
 from armilu.models.embeddings import TrainableEmbeddings, TrainedRows, add_tokens
 from armilu.models.inputs import SPEAKERS, EncodedInput, InputEncoder
-from armilu.models.networks import Network, quietly
+from armilu.models.networks import Network, make_weights_readable, quietly
 from armilu.models.options import ModelOptions
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_tokenizer
 from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Turn
-from armilu.notation.text import cuts_address
+from armilu.notation.text import find_addresses
 from armilu.values.canonical import learn_canonical_values
 from armilu.values.schema import Schema
 
@@ -34,7 +33,8 @@ class Example(NamedTuple):
 
 def _marks_part_of_an_address(turn: Turn) -> bool:
     """Tell whether a value is only part of an email or web address. The model must then see an address's parts."""
-    return any(cuts_address(turn.text, edge) for act in turn.meaning.acts() for edge in (act.start, act.end) if edge)
+    edges = [edge for act in turn.meaning.acts() for edge in (act.start, act.end) if edge]
+    return any(start < edge < end for start, end in find_addresses(turn.text) for edge in edges)
 
 
 class Learner[Config: ModelConfig](nn.Module, ABC):
@@ -56,7 +56,7 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         self.options, self.tokenizer = options, load_tokenizer(options)
         self.config = config_class(**options.input_settings(), canonical=learn_canonical_values(turns), schema=schema)
         if options.read_symbols and any(map(_marks_part_of_an_address, turns)):
-            self.config = replace(self.config, read_symbols=False)
+            self.config = replace(self.config, splits_addresses=True)
         #: For each token that the base model lacked, the ids of the words that describe it.
         self.new_tokens: dict[int, list[int]] = {}
         #: The ids of ARMILU's own tokens, whose embeddings are always trained.
@@ -93,7 +93,7 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
 
     @abstractmethod
     def candidate_parsers(self, dtype: torch.dtype) -> Iterator[Parser]:
-        """Yield the current weights as a parser, once for each config that validation should choose among."""
+        """Yield the current weights as an uncalibrated parser, for each config that validation should choose among."""
 
     def new_parameters(self) -> list[nn.Parameter]:
         """Return the parameters that were not pretrained, which have a learning rate of their own."""
@@ -119,5 +119,4 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
             self.network.save_pretrained(folder)
             self.tokenizer.save_pretrained(folder)
         config.save(folder)
-        for weights in folder.glob("*.safetensors"):  # safetensors ignores the umask, and writes for the owner only.
-            shutil.copymode(folder / CONFIG_FILE, weights)
+        make_weights_readable(folder)

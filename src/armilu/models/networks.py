@@ -1,6 +1,7 @@
 """Load the Transformers network of a trained checkpoint, without running any code that the checkpoint names."""
 
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -56,3 +57,9 @@ def load_network(folder: Path, auto_class: str) -> Network:
     if loading_info["missing_keys"]:
         raise ModelError(f"{folder}: the checkpoint lacks weights, such as {min(loading_info['missing_keys'])}")
     return network.eval()
+
+
+def make_weights_readable(folder: Path) -> None:
+    """Give a saved network's weights the permissions of its config. safetensors writes for the owner only."""
+    for weights in folder.glob("*.safetensors"):
+        shutil.copymode(folder / "config.json", weights)

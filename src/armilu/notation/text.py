@@ -40,15 +40,15 @@ def split_words(text: str, whole_addresses: bool = False) -> list[Span]:
     ['I', 'do', "n't", 'mind', ',', 'by', '17:15', '.']
     """
     words, end = [], 0
-    for address in _ADDRESS.finditer(text) if whole_addresses else ():
-        words += [*(match.span(1) for match in _WORD.finditer(text, end, address.start())), address.span()]
-        end = address.end()
+    for address in find_addresses(text) if whole_addresses else ():
+        words += [*(match.span(1) for match in _WORD.finditer(text, end, address[0])), address]
+        end = address[1]
     return words + [match.span(1) for match in _WORD.finditer(text, end)]
 
 
-def cuts_address(text: str, offset: int) -> bool:
-    """Tell whether an offset lies inside an email or web address."""
-    return any(address.start() < offset < address.end() for address in _ADDRESS.finditer(text))
+def find_addresses(text: str) -> list[Span]:
+    """Return the start and end of each email or web address in a text."""
+    return [address.span() for address in _ADDRESS.finditer(text)]
 
 
 def name_as_words(name: str) -> str:

@@ -38,7 +38,7 @@ class TrainingLoop:
 
     Every random draw is seeded by the epoch or the step, so a run that is resumed at any step ends with the same
     weights. The model is validated after every epoch or, without `every_epoch`, after the last. With no `validation`
-    set, it never is.
+    set, it never is. A tracker's steps go on from `earlier_steps`, those of an earlier loop of the same run.
     """
 
     def __init__(
@@ -48,8 +48,9 @@ class TrainingLoop:
         validation: ValidationSet | None,
         accelerator: Accelerator,
         every_epoch: bool = True,
+        earlier_steps: int = 0,
     ) -> None:
-        self.every_epoch = every_epoch
+        self.every_epoch, self.earlier_steps = every_epoch, earlier_steps
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
@@ -66,8 +67,6 @@ class TrainingLoop:
         self.dtype = torch.bfloat16 if accelerator.mixed_precision == "bf16" else torch.float32
         #: The number of steps taken, and the sum of the losses in the current epoch.
         self.step, self.losses = 0, 0.0
-        #: The steps of an earlier loop of the same run, after which a tracker's steps go on.
-        self.earlier_steps = 0
         #: Whether the last step ended an epoch that has not been validated yet.
         self.validation_due = False
 

@@ -112,8 +112,7 @@ class Run:
         self._log(f"Final fit: training again, with the {len(self.held_out):,} held-out turns too.")
         self.accelerator.free_memory()
         learner = self._learner(self.training + self.held_out)
-        earlier_steps, self.loop = self.loop.total, TrainingLoop(learner, self.folder.recipe, None, self.accelerator)
-        self.loop.earlier_steps = earlier_steps
+        self.loop = TrainingLoop(learner, self.folder.recipe, None, self.accelerator, earlier_steps=self.loop.total)
 
     def _resume(self) -> None:
         works = partial(on_main_process, self.accelerator, self._checkpoint_works)

@@ -12,7 +12,7 @@ from accelerate.utils import gather_object
 
 from armilu.data.dataset import Dataset
 from armilu.models.calibration import fit_calibration
-from armilu.models.config import UNCALIBRATED, ModelConfig
+from armilu.models.config import ModelConfig
 from armilu.models.learner import Learner
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
@@ -75,7 +75,6 @@ def validate(
     results, references = [], [turn.meaning for turn in turns]
     prior = learner.config.calibration
     for parser in learner.candidate_parsers(dtype):
-        parser.config = replace(parser.config, calibration=UNCALIBRATED)  # The fit needs the model's own probabilities.
         chunks = takewhile(lambda _: not should_stop(), batched(share, _TURNS_AT_ONCE, strict=False))
         parses = [p for chunk in chunks for p in parser.parse([t.text for t in chunk], [t.context for t in chunk])]
         if len(outputs := gather_object([(parse.meaning, parse.confidence) for parse in parses])) < len(turns):

@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from armilu.files import BASE_NAME
+from armilu.models.config import UNCALIBRATED
 from armilu.models.embeddings import init_new_embeddings
 from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
@@ -112,7 +113,7 @@ class TaggerLearner(Learner[TaggerConfig]):
 
         tunes = self.config.pooling == "cls" or (self.config.pooling == "tokens" and len(self.turns) >= LARGE_DATA)
         for threshold in THRESHOLDS if tunes else THRESHOLDS[:1]:
-            config = replace(self.config, threshold=threshold)
+            config = replace(self.config, threshold=threshold, calibration=UNCALIBRATED)
             yield Parser(config, self.encoder, Tagger(config, cached_engine))
 
     def new_parameters(self) -> list[nn.Parameter]:

@@ -27,10 +27,7 @@ def label_texts(outputs: LabelEncoder, schema: Schema) -> list[str]:
     slots = [
         (slot, "".join(found.description for found in schema.declarations(slot)[:1])) for slot in outputs.slot_tags
     ]
-    return [
-        ": ".join(filter(None, (name_as_words(name) or symbol_name(name), text))) or "?"
-        for name, text in labels + slots
-    ]
+    return [": ".join(filter(None, (name_as_words(name) or symbol_name(name), text))) for name, text in labels + slots]
 
 
 class Support(NamedTuple):
