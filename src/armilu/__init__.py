@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from armilu.models.loading import load
     from armilu.models.parser import DialogueParse, Parse, Parser
     from armilu.results import BuildResult, Comparison, Evaluation, ModelResult, PushResult, StudyResult
+    from armilu.values.resolution.resolver import resolve
 
 # These names are imported on first use, so that a command loads only what it needs.
 _LAZY = {
@@ -40,6 +41,7 @@ _LAZY = {
     **dict.fromkeys(("BuildResult", "Comparison", "Evaluation", "ModelResult", "PushResult", "StudyResult"), "results"),
     **dict.fromkeys(("DialogueParse", "Parse", "Parser"), "models.parser"),
     "load": "models.loading",
+    "resolve": "values.resolution.resolver",
 }
 
 __all__ = [
@@ -80,6 +82,7 @@ __all__ = [
     "locate",
     "push",
     "reproduce",
+    "resolve",
     "score",
     "to_bio",
     "train",

@@ -5,7 +5,8 @@
 '(g / general-thank)'
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import batched
 from pathlib import Path
 from typing import Any, Self
@@ -21,6 +22,7 @@ with needs_extra("train", "armilu.hf"):
     import transformers
     from transformers.pipelines import PIPELINE_REGISTRY
 
+_ROW_FIELDS = ("context", "now", "locale")
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
 _PRECISIONS = {"None": "auto", "auto": "auto", "float32": "fp32", "bfloat16": "bf16"}
 
@@ -66,15 +68,16 @@ class ArmiluModel(transformers.PreTrainedModel):
             self.parsers = {self.device: load(self.folder, device, self.precision)}
         return self.parsers[self.device]
 
-    def forward(self, text: Any, context: Any = None) -> Any:
+    def forward(self, text: Any, context: Any = None, now: Any = None, locale: Any = None) -> Any:
         """Parse one turn, or a list of turns."""
-        return self.parser.parse(text, context)
+        return self.parser.parse(text, context, now=now, locale=locale)
 
 
 class ArmiluPipeline(transformers.Pipeline):
     """The pipeline for the task `armilu`. It returns each parse as a dict.
 
-    It takes a text with its `context`, a dict of those two, a list of texts or dicts, or a torch dataset of them.
+    It takes a text with its `context`, `now` and `locale`, a dict of those, a list of texts or dicts, or a torch
+    dataset of them.
     """
 
     _load_tokenizer = _load_processor = _load_feature_extractor = False
@@ -85,29 +88,39 @@ class ArmiluPipeline(transformers.Pipeline):
             raise ModelError("give the pipeline `model=` as the folder or Hub id of one of ARMILU's checkpoints")
         super().__init__(model, **options)
 
-    def __call__(self, inputs: Any, context: Any = None, batch_size: Any = None, num_workers: Any = None) -> Any:
+    def __call__(
+        self,
+        inputs: Any,
+        context: Any = None,
+        batch_size: Any = None,
+        num_workers: Any = None,
+        *,
+        now: Any = None,
+        locale: Any = None,
+    ) -> Any:
         """Parse the inputs. `batch_size` and `num_workers` are ignored, because the parser makes its own batches."""
-        context = self._preprocess_params["context"] if context is None else context
+        given = {"context": context, "now": now, "locale": locale}
+        shared = self._preprocess_params | {name: value for name, value in given.items() if value is not None}
         if isinstance(inputs, torch.utils.data.Dataset) and not isinstance(inputs, Iterable):
-            if context is not None:
+            if shared["context"] is not None:
                 raise DataError("with a dataset, give each row its own `context`")
-            return _ParseStream(self, inputs)
-        return self.postprocess(self._forward(self.preprocess(inputs, context)))
+            return _ParseStream(partial(self, **shared), inputs)
+        return self.postprocess(self._forward(self.preprocess(inputs, **shared)))
 
-    def _sanitize_parameters(self, context: Any = None, **_: Any) -> tuple[dict[str, Any], ...]:
-        return {"context": context}, {}, {}
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
+        return {name: options.get(name) for name in _ROW_FIELDS}, {}, {}
 
-    def preprocess(self, inputs: Any, context: Any = None) -> tuple[Any, Any]:
-        """Convert the pipeline's inputs to the two arguments of `Parser.parse`."""
+    def preprocess(self, inputs: Any, **shared: Any) -> dict[str, Any]:
+        """Convert the pipeline's inputs to the arguments of `Parser.parse`. A row's fields replace `shared` ones."""
         if isinstance(inputs, dict):
-            return inputs.get("text"), inputs.get("context", context)
-        if not is_batch(inputs) or context is not None:
-            return inputs, context
+            return {name: inputs.get(name, shared.get(name)) for name in ("text", *_ROW_FIELDS)}
+        if not is_batch(inputs) or shared.get("context") is not None or any(map(is_batch, shared.values())):
+            return {"text": inputs, **shared}
         rows = [row if isinstance(row, dict) else {"text": row} for row in inputs]
-        return [row.get("text") for row in rows], [row.get("context") for row in rows]
+        return {name: [row.get(name, shared.get(name)) for row in rows] for name in ("text", *_ROW_FIELDS)}
 
-    def _forward(self, arguments: tuple[Any, Any]) -> Any:
-        return self.model(*arguments)
+    def _forward(self, arguments: dict[str, Any]) -> Any:
+        return self.model(**arguments)
 
     def postprocess(self, parses: Any) -> Any:
         """Convert a parse, or a list of them, to dicts."""
@@ -117,7 +130,7 @@ class ArmiluPipeline(transformers.Pipeline):
 class _ParseStream:
     """The parses of a torch dataset, such as a `KeyDataset`. As in other pipelines, they are made while you iterate."""
 
-    def __init__(self, pipeline: ArmiluPipeline, dataset: Any) -> None:
+    def __init__(self, pipeline: Callable[[list[Any]], Any], dataset: Any) -> None:
         self.pipeline, self.dataset = pipeline, dataset
         self._remaining = iter(self)
 

@@ -1,19 +1,23 @@
 """The commands that run a model on unlabelled text: `armilu parse` and `armilu demo`."""
 
+from __future__ import annotations  # A signature names `Parser`, which is too slow to import here.
+
 import json
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
 from armilu.cli.options import Command, add_json, add_model, add_public
 from armilu.data.formats import FORMATS, STREAM_FORMATS
 from armilu.errors import DataError
 
+if TYPE_CHECKING:
+    from armilu.models.parser import Parser
+
 
 def parse(options: Namespace) -> None:
     """Parse one turn, a dialogue, or a file of turns."""
-    from armilu.models.loading import load
-
     if options.input is None:
-        parser = load(options.model, options.device, options.precision)
+        parser = _load(options)
         context = options.context or []
         if options.dialogue:
             dialogue = parser.parse_dialogue([*context, options.text], "system" if len(context) % 2 else "user")
@@ -29,9 +33,15 @@ def parse(options: Namespace) -> None:
 
     for name in options.input:
         check_input(name)
-    parser = load(options.model, options.device, options.precision)
+    parser = _load(options)
     if sum(parse_input(parser, name, options.format) for name in options.input):
         raise SystemExit(1)
+
+
+def _load(options: Namespace) -> Parser:
+    from armilu.models.loading import load
+
+    return load(options.model, options.device, options.precision, now=options.now, locale=options.locale)
 
 
 def _parse_options(parser: ArgumentParser) -> None:
@@ -45,6 +55,9 @@ def _parse_options(parser: ArgumentParser) -> None:
         "--context", action="append", metavar="TEXT", help="an earlier turn; repeat it, ending with the system's"
     )
     parser.add_argument("--dialogue", action="store_true", help="parse the context's user turns too, into one graph")
+    about = "the time from which dates are resolved, such as 2027-03-01T09:00; default: the local time"
+    parser.add_argument("--now", metavar="TIME", help=about)
+    parser.add_argument("--locale", help="the language and region of values, such as en-GB; default: the schema's")
     add_model(parser)
     add_json(parser)
 

@@ -70,7 +70,9 @@ class _Printer:
 
     def flush(self) -> None:
         rows, self.waiting = self.waiting, []
-        for row, parse in zip(rows, self.parser.parse([r.text for r in rows], [r.context for r in rows]), strict=True):
+        texts, contexts = [row.text for row in rows], [row.context for row in rows]
+        parses = self.parser.parse(texts, contexts, now=[row.now for row in rows], locale=[row.locale for row in rows])
+        for row, parse in zip(rows, parses, strict=True):
             kept = kept_names(row.fields)
             print(json.dumps({kept.get(key, key): value for key, value in row.fields.items()} | parse.output_fields()))
         sys.stdout.flush()

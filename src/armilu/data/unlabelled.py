@@ -4,6 +4,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from datetime import datetime
 from itertools import chain, dropwhile, islice, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ from armilu.data.text_files import Line, at_place, numbered_lines, read_head, re
 from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError
 from armilu.notation.turn import check_turn
+from armilu.values.resolution.locales import check_locale
+from armilu.values.resolution.reference import check_now
 
 _OBJECT = re.compile(r'\s*\{\s*"')
 _PIPE_BYTES = 2**20
@@ -28,10 +31,12 @@ type _Found = Iterable[tuple[str, JsonObject] | DataError]
 
 
 class InputRow(NamedTuple):
-    """A turn to parse, with all the fields of its row, which the output row keeps."""
+    """A turn to parse, with any `now` and `locale` of its own, and all its row's fields, which the output row keeps."""
 
     text: str
     context: list[str]
+    now: datetime | None
+    locale: str
     fields: dict[str, Any]
 
 
@@ -162,7 +167,8 @@ def _checked(rows: _Found) -> Iterator[InputRow | DataError]:
             with at_place(place):
                 named = {column_name(key): value for key, value in fields.items()} | fields
                 context = () if named.get("context") in EMPTY else parse_context(named["context"])
-                row = InputRow(*check_turn(named["text"], context), fields)
+                now, locale = check_now(named.get("now")), check_locale(named.get("locale"))
+                row = InputRow(*check_turn(named["text"], context), now, locale, fields)
         except DataError as error:
             yield error
         else:

@@ -1,5 +1,6 @@
 """Add parses to rows or to a batch of columns, without overwriting what they held."""
 
+import json
 from collections.abc import Collection, Mapping
 from typing import Any
 
@@ -35,6 +36,8 @@ def output_columns(batch: Mapping[str, Any], outputs: list[dict[str, Any]]) -> d
     import pyarrow as pa
 
     schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)})
+    for act in (act for output in outputs for act in output["acts"] if act["resolved"]):
+        act["resolved"] = json.dumps(act["resolved"])
     found, names = pa.Table.from_pylist(outputs, schema), kept_names(batch).items()
     if (table := getattr(batch, "pa_table", None)) is None:
         return {new: _as_python(batch[old]) for old, new in names} | found.to_pydict()

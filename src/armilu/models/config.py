@@ -9,9 +9,9 @@ from armilu.files import file_sha256, write_json
 from armilu.models.ontology import Ontology
 from armilu.models.options import Keyed
 from armilu.values.canonical import CanonicalTable
-from armilu.values.schema import Schema
+from armilu.values.schema import TYPES, Schema
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 CONFIG_FILE = "armilu.json"
 TOKENIZER_FILE = "tokenizer.json"
 #: An exported model has this file in place of the Transformers weights.
@@ -44,12 +44,16 @@ class ModelConfig(Keyed):
     canonical: CanonicalTable = field(default_factory=dict)
     #: What the user declared. A checkpoint of version 1 has none.
     schema: Schema = field(default_factory=Schema)
+    #: The type of each slot that has one, declared or inferred. Before version 4, only declared types count.
+    types: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
         """Create a config from the content of `armilu.json`."""
-        parts = {"ontology": Ontology.from_dict(table["ontology"]), "schema": Schema.from_dict(table.get("schema"))}
-        return super().from_dict({**table, **parts})
+        ontology, schema = Ontology.from_dict(table["ontology"]), Schema.from_dict(table.get("schema"))
+        declared = {slot: schema.declared(slot, "type") for slots in ontology.slots.values() for slot in slots}
+        types = {slot: type for slot, type in dict(table.get("types", declared)).items() if type in TYPES}
+        return super().from_dict({**table, "ontology": ontology, "schema": schema, "types": types})
 
     def save(self, folder: Path) -> None:
         """Write `armilu.json` into a checkpoint's folder, with a checksum of each file of weights that is there."""

@@ -22,6 +22,7 @@ from armilu.notation import Turn
 from armilu.notation.text import find_addresses
 from armilu.values.canonical import learn_canonical_values
 from armilu.values.schema import Schema
+from armilu.values.slot_types import slot_types
 
 
 class Example(NamedTuple):
@@ -54,7 +55,8 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
     ) -> None:
         super().__init__()
         self.options, self.tokenizer = options, load_tokenizer(options)
-        self.config = config_class(**options.input_settings(), canonical=learn_canonical_values(turns), schema=schema)
+        canonical, types = learn_canonical_values(turns), slot_types(turns, schema)
+        self.config = config_class(**options.input_settings(), canonical=canonical, schema=schema, types=types)
         if options.read_symbols and any(map(_marks_part_of_an_address, turns)):
             self.config = replace(self.config, splits_addresses=True)
         #: For each token that the base model lacked, the ids of the words that describe it.

@@ -13,10 +13,19 @@ from armilu.models.inputs import InputEncoder
 from armilu.models.kinds import model_kind, read_config
 from armilu.models.parser import Parser
 from armilu.models.tokenizer import Tokenizer
+from armilu.values.resolution.locales import check_locale
+from armilu.values.resolution.reference import Now, check_now
 from armilu.version import __version__
 
 
-def load(model: StrPath | None = None, device: str | None = None, precision: str = "auto") -> Parser:
+def load(
+    model: StrPath | None = None,
+    device: str | None = None,
+    precision: str = "auto",
+    *,
+    now: Now = None,
+    locale: str | None = None,
+) -> Parser:
     """Load a model as a parser.
 
     Args:
@@ -24,8 +33,11 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
         device: A torch device, such as `"cpu"` or `"cuda:1"`. The default is a GPU if there is one.
         precision: `"bf16"`, `"fp32"`, or `"auto"` for the fastest that the hardware has. An exported model, such as
             the starter, always runs in int8 on the CPU.
+        now: A fixed time from which to resolve the values of turns that are given none. See `Parser.parse`.
+        locale: The locale of turns that are given none, in place of the schema's.
 
     Raises:
+        DataError: `now` or `locale` is malformed.
         HubError: There is no such folder, and the Hub has no such model.
         ModelError: The folder is not an ARMILU model, or its files are damaged.
         MissingExtraError: The model is not exported, and the `train` extra is not installed.
@@ -34,7 +46,7 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
         >>> load().parse("Thank you!").penman
         '(g / general-thank)'
     """
-    folder = model_folder(model)
+    now, locale, folder = check_now(now), check_locale(locale), model_folder(model)
     config, name = read_config(folder), os.fspath(model or "starter")
     try:
         tokenizer = Tokenizer.from_file(folder / TOKENIZER_FILE)
@@ -47,7 +59,7 @@ def load(model: StrPath | None = None, device: str | None = None, precision: str
         raise
     except Exception as error:  # The libraries that read these files raise plain Exception.
         raise ModelError(f"{name}: cannot load this model ({reason(error)})") from error
-    parser.folder = folder.resolve()
+    parser.folder, parser.now, parser.locale = folder.resolve(), now, locale
     parser.reloader = _reload, (parser.folder, device, precision, _fingerprint(folder))
     return parser
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from itertools import batched, chain, islice
 from pathlib import Path
 from typing import Any, Literal, overload
@@ -12,13 +13,19 @@ from armilu.models.columns import output_columns
 from armilu.models.config import ModelConfig
 from armilu.models.inputs import EncodedInput, InputEncoder
 from armilu.models.model import Model, Prediction, merge_parts
-from armilu.notation import Dialogue, Meaning, Turn, dumps
+from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
 from armilu.notation.frame import ParsedAct
 from armilu.notation.turn import check_turn
 from armilu.values.canonical import with_canonical
+from armilu.values.resolution.locales import check_locale
+from armilu.values.resolution.reference import Now, check_now, current_time
+from armilu.values.schema import RELATIVE_TYPES
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK_SIZE = 1024
+
+#: A turn's text and context, with its own `now` and `locale` if it has them.
+type _CheckedTurn = tuple[str, list[str], datetime | None, str]
 
 
 @dataclass(frozen=True)
@@ -30,7 +37,7 @@ class Parse:
         context: The earlier turns that were given with it.
         penman: The graph, as Penman text.
         confidence: The probability that the whole graph is right, from 0 to 1.
-        acts: The graph as a flat list, with offsets, canonical values and a confidence for each act.
+        acts: The graph as a flat list, with offsets, canonical and resolved values, and a confidence for each act.
         meaning: The graph as a `Meaning`.
     """
 
@@ -90,23 +97,30 @@ class Parser:
 
     def __init__(self, config: ModelConfig, encoder: InputEncoder, model: Model) -> None:
         self.config, self.encoder, self.model = config, encoder, model
+        #: The `now` and the `locale` of turns that have none of their own, if `load` was given them.
+        self.now: datetime | None = None
+        self.locale = ""
         #: The checkpoint that this parser was loaded from. A model that is still in training has none.
         self.folder: Path | None = None
         #: A function that loads this parser again, and its arguments. Pickling and hashing use it, not the weights.
         self.reloader: tuple[Callable[..., Parser], tuple[Any, ...]] | None = None
 
     def __reduce__(self) -> Any:
-        return self.reloader or super().__reduce__()
+        if not self.reloader:
+            return super().__reduce__()
+        # `Dataset.map` hashes this, and must not reuse the dates that were resolved at another time.
+        follows_clock = not self.now and not RELATIVE_TYPES.isdisjoint(self.config.types.values())
+        return *self.reloader, {"now": self.now, "locale": self.locale, "_pickled_at": follows_clock and current_time()}
 
     def __call__(self, batch: Mapping[str, Sequence[Any]]) -> Any:
         """Parse a batch of rows, for `Dataset.map(parser, batched=True)`.
 
         Args:
-            batch: A column called `text`, and perhaps one called `context`.
+            batch: A column called `text`, and perhaps `context`, `now` and `locale`.
 
         Returns:
             The columns `penman`, `confidence` and `acts`. If the batch has labels under the first or the last name,
-            they are returned too, as `gold_penman` and `gold_acts`.
+            they are returned too, as `gold_penman` and `gold_acts`. An act's `resolved` is JSON text.
 
         Raises:
             DataError: The argument is not a batch that has a column called `text`.
@@ -117,28 +131,42 @@ class Parser:
         """
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        parses = self.parse(batch["text"], batch.get("context"))
+        parses = self.parse(batch["text"], batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
         return output_columns(batch, [parse.output_fields() for parse in parses])
 
     @overload
-    def parse(self, text: str, context: Sequence[str] | None = None) -> Parse: ...  # type: ignore[overload-overlap]
+    def parse(  # type: ignore[overload-overlap]
+        self, text: str, context: Sequence[str] | None = None, *, now: Now = None, locale: str | None = None
+    ) -> Parse: ...
 
     @overload
-    def parse(self, text: Iterable[str], context: Iterable[Sequence[str] | None] | None = None) -> list[Parse]: ...
+    def parse(
+        self,
+        text: Iterable[str],
+        context: Iterable[Sequence[str] | None] | None = None,
+        *,
+        now: Now | Iterable[Now] = None,
+        locale: str | Iterable[str | None] | None = None,
+    ) -> list[Parse]: ...
 
-    def parse(self, text: Any, context: Any = None) -> Parse | list[Parse]:
+    def parse(self, text: Any, context: Any = None, *, now: Any = None, locale: Any = None) -> Parse | list[Parse]:
         """Parse one turn, or a list of turns. A list is much faster than the same turns one at a time.
 
         Args:
             text: A user turn, or a list of them.
             context: The earlier turns, oldest first and ending with the system's. For a list of texts, a list of such
                 contexts.
+            now: The time from which a value such as `tomorrow` is resolved, as a datetime or ISO 8601 text. The default
+                is the local time. For a list of texts, it may be a list.
+            locale: The language and the region in which values are read, such as `"en-GB"`, or a list of them. The
+                default is the schema's.
 
         Returns:
             A `Parse`, or a list of them in the order of the texts.
 
         Raises:
-            DataError: A turn is not a string or has over 20,000 characters, or texts and contexts differ in number.
+            DataError: A turn is not a string or has over 20,000 characters, `now` or `locale` is malformed, or two
+                lists differ in length.
 
         Example:
             >>> parse = armilu.load().parse("Italian, please.", ["I need a restaurant.", "What kind of food?"])
@@ -146,20 +174,34 @@ class Parser:
             ('Restaurant-Inform', 'Food', 'Italian')
         """
         if not is_batch(text):
-            return self._parse([check_turn(text, context)])[0]
+            return self._parse([(*check_turn(text, context), check_now(now), check_locale(locale))], current_time())[0]
         texts = list(text)
         contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
         if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
             raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
-        turns = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
-        return [parse for chunk in batched(turns, CHUNK_SIZE, strict=False) for parse in self._parse(chunk)]
+        checked = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
+        nows, locales = (
+            _for_each(now, check_now, len(texts), "now"),
+            _for_each(locale, check_locale, len(texts), "locale"),
+        )
+        turns, clock = [(*turn, at, its) for turn, at, its in zip(checked, nows, locales, strict=True)], current_time()
+        return [parse for chunk in batched(turns, CHUNK_SIZE, strict=False) for parse in self._parse(chunk, clock)]
 
-    def parse_dialogue(self, turns: Sequence[str], first: Literal["user", "system"] = "user") -> DialogueParse:
+    def parse_dialogue(
+        self,
+        turns: Sequence[str],
+        first: Literal["user", "system"] = "user",
+        *,
+        now: Now = None,
+        locale: str | None = None,
+    ) -> DialogueParse:
         """Parse each user turn of a dialogue, and link their meanings into one graph.
 
         Args:
             turns: All the turns, oldest first. The user and the system alternate.
             first: Who speaks first, `"user"` or `"system"`.
+            now: The time from which values are resolved, as for `parse`.
+            locale: The language and the region in which values are read, as for `parse`.
 
         Raises:
             DataError: `turns` is not a list of strings, or `first` is neither speaker.
@@ -172,7 +214,7 @@ class Parser:
         if isinstance(turns, str) or first not in ("user", "system"):
             raise DataError("a dialogue is a list of turns, and its first speaker is user or system")
         numbers = range(first == "system", len(turns), 2)
-        parses = self.parse([turns[n] for n in numbers], [turns[:n] for n in numbers])
+        parses = self.parse([turns[n] for n in numbers], [turns[:n] for n in numbers], now=now, locale=locale)
         dialogue = Dialogue.linked(parse.meaning for parse in parses)
         return DialogueParse(parses, dumps(dialogue), dialogue)
 
@@ -181,21 +223,38 @@ class Parser:
         parts = self.encoder.encode(turn.text, turn.context)
         return merge_parts([Prediction(self.model.oracle(part, turn.meaning), 1.0) for part in parts]).meaning
 
-    def _parse(self, turns: Sequence[tuple[str, list[str]]]) -> list[Parse]:
-        inputs: list[list[EncodedInput]] = [self.encoder.encode(*turn) for turn in turns]
+    def _parse(self, turns: Sequence[_CheckedTurn], clock: datetime) -> list[Parse]:
+        inputs: list[list[EncodedInput]] = [self.encoder.encode(text, context) for text, context, *_ in turns]
         predictions = iter(self.model.predict(list(chain.from_iterable(inputs))))
         merged = [merge_parts(list(islice(predictions, len(parts)))) for parts in inputs]
         meanings = [with_canonical(found.meaning, self.config.canonical, self.config.schema) for found in merged]
-        acts = [meaning.acts(text) for meaning, (text, _) in zip(meanings, turns, strict=True)]
+        acts = [meaning.acts(text) for meaning, (text, *_) in zip(meanings, turns, strict=True)]
         raw = [
             p
             for found, its in zip(merged, acts, strict=True)
             for p in (found.confidence, *map(found.act_confidence, its))
         ]
         confidences = (round(confidence, 6) for confidence in calibrate(raw, self.config.calibration))
-        return [
-            Parse(
-                *turn, dumps(meaning), next(confidences), [ParsedAct(*act, next(confidences)) for act in its], meaning
-            )
-            for turn, meaning, its in zip(turns, meanings, acts, strict=True)
-        ]
+        parses = []
+        for (text, context, now, locale), meaning, its in zip(turns, meanings, acts, strict=True):
+            confidence, resolved = next(confidences), self._resolved(text, its, now or self.now or clock, locale)
+            parsed = [ParsedAct(*act, next(confidences), value) for act, value in zip(its, resolved, strict=True)]
+            parses.append(Parse(text, context, dumps(meaning), confidence, parsed, meaning))
+        return parses
+
+    def _resolved(self, text: str, acts: list[Act], now: datetime, locale: str) -> Sequence[dict[str, Any] | None]:
+        types, schema = self.config.types, self.config.schema
+        if not any(act.slot in types for act in acts):
+            return [None] * len(acts)
+        from armilu.values.resolution.acts import resolve_acts  # The grammars load only when a turn needs them.
+
+        return resolve_acts(text, acts, types, schema, now, locale or self.locale or schema.locale)
+
+
+def _for_each[T](given: Any, check: Callable[[Any, str], T], count: int, name: str) -> list[T]:
+    """Check an argument that is either one value for all the turns of a batch, or a value for each."""
+    if not is_batch(given):
+        return [check(given, "")] * count
+    if len(values := [check(value, f"turn {n}: ") for n, value in enumerate(given, 1)]) != count:
+        raise DataError(f"{count} texts need one {name}, or a list of {count}")
+    return values

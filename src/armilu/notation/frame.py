@@ -117,7 +117,7 @@ class Act(NamedTuple):
 
 
 class ParsedAct(NamedTuple):
-    """An act of a parse: the six fields of an `Act`, and then its confidence.
+    """An act of a parse: the six fields of an `Act`, and then its confidence and what its value resolves to.
 
     Attributes:
         intent: The intent's name.
@@ -127,6 +127,7 @@ class ParsedAct(NamedTuple):
         start: The offset at which the value begins in the turn's text, or None for a constant.
         end: The offset just after the value, or None for a constant.
         confidence: The probability that this act is right, from 0 to 1. It is never below that of the whole graph.
+        resolved: For a slot that has a type, what `resolve` gives for the value. Otherwise it is None.
 
     Example:
         >>> armilu.load().parse("Thank you!").acts[0].confidence > 0.5
@@ -140,6 +141,10 @@ class ParsedAct(NamedTuple):
     start: int | None
     end: int | None
     confidence: float
+    resolved: dict[str, Any] | None = None
+
+    def __hash__(self) -> int:
+        return hash(self[:-1])  # A dict has no hash.
 
 
 def gap(one: Span, other: Span) -> int:
@@ -157,9 +162,14 @@ def fold(value: str) -> str:
 
 
 def acts_arrow_type(parsed: bool = False) -> Any:
-    """Return the Arrow type of a column in which each cell is a list of acts, or of parsed acts."""
+    """Return the Arrow type of a column in which each cell is a list of acts, or of parsed acts.
+
+    The `resolved` of a parsed act is JSON text there, because its value has no one type.
+    """
     import pyarrow as pa
 
     texts = dict.fromkeys(("intent", "slot", "value", "canonical"), pa.string())
     offsets = {"start": pa.int32(), "end": pa.int32()}
-    return pa.list_(pa.struct(texts | offsets | ({"confidence": pa.float64()} if parsed else {})))
+    return pa.list_(
+        pa.struct(texts | offsets | ({"confidence": pa.float64(), "resolved": pa.string()} if parsed else {}))
+    )

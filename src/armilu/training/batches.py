@@ -44,7 +44,7 @@ class TrainingSet:
     def __init__(self, learner: Learner[Any], recipe: Recipe) -> None:
         needs_words = recipe.augmentation.invent or recipe.augmentation.off_topic
         self.learner, words = learner, whole_words(learner.tokenizer) if needs_words else ()
-        self.augmenter = Augmenter(learner.turns, recipe, words, learner.config.schema)
+        self.augmenter = Augmenter(learner.turns, recipe, words, learner.config.schema, learner.config.types)
         learner.fit_output_length(self.one_pass("lengths"))  # Joined turns have longer targets than any real one.
 
     def one_pass(self, seed: str) -> Iterator[Example]:

@@ -48,6 +48,7 @@ class AugmentationOptions(OptionGroup):
         "the share of swapped values that come from the schema, or from the same or a like slot of any intent",
         most=1,
     )
+    typed: float = option(0.0, "the share of swapped numbers, dates, times and amounts that are made up", most=1)
     typos: float = option(0.0, "the share of turns that get typing mistakes", most=1)
     everyday: float = option(
         0.0, "how many corrections, answers and joined turns to add for each training turn, up to 300 a pass", most=10
@@ -84,6 +85,7 @@ class Recipe:
             ("off_topic", self.model.single_intent, "one_intent gives every turn an intent"),
             ("invent", not self.augmentation.swap, "swap is 0"),
             ("listed", not self.augmentation.swap, "swap is 0"),
+            ("typed", not self.augmentation.swap, "swap is 0"),
             ("joiners", not self.augmentation.compose, "compose is 0"),
         ]
         return {key: cause for key, is_off, cause in cases if is_off}

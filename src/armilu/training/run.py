@@ -33,6 +33,7 @@ from armilu.training.resume import is_in_final_fit, load_state, save_state
 from armilu.training.run_folder import LOGS_FOLDER, RunFolder, public_settings
 from armilu.training.validation import should_replace, training_and_validation
 from armilu.values.schema import Schema
+from armilu.values.slot_types import describe_inferred
 
 _SECONDS_BETWEEN_SAVES = 300
 
@@ -74,6 +75,7 @@ class Run:
         self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
         if left_out := len(self.training) - len(learner.examples):
             self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
+        self._log_types(learner, {})
         # A final fit takes its last step's weights, so the scores that stand for it must be from a last step too.
         self.loop = TrainingLoop(learner, folder.recipe, validation, accelerator, every_epoch=not self.held_out)
         if folder.recipe.augmentation.compose and not self.loop.training_set.augmenter.joiner.count:
@@ -112,6 +114,7 @@ class Run:
         self._log(f"Final fit: training again, with the {len(self.held_out):,} held-out turns too.")
         self.accelerator.free_memory()
         learner = self._learner(self.training + self.held_out)
+        self._log_types(learner, self.loop.learner.config.types)
         self.loop = TrainingLoop(learner, self.folder.recipe, None, self.accelerator, earlier_steps=self.loop.total)
 
     def _resume(self) -> None:
@@ -193,6 +196,10 @@ class Run:
             self.loop.learner.save(draft, config)
             save_trained_turns(draft, self.loop.learner.turns, earlier)
             write_card(draft, record, config, self.folder.path.resolve().name)
+
+    def _log_types(self, learner: Learner[Any], before: dict[str, str]) -> None:
+        if learner.config.types != before and (line := describe_inferred(learner.config.types, learner.config.schema)):
+            self._log(line)
 
     def _log(self, line: str) -> None:
         if self.accelerator.is_main_process:

@@ -1,1 +1,1 @@
-"""What is known about slot values beyond their words: the schema that a user declares, and canonical forms."""
+"""What is known about slot values beyond their words: the schema, canonical forms, and types."""

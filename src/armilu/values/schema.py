@@ -1,7 +1,9 @@
 """The schema: what a user declares about intents and slots, beyond what the examples show."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, fields
+from datetime import time
 from functools import cached_property
 from typing import Any, Self
 
@@ -10,6 +12,14 @@ from armilu.notation.frame import fold
 
 #: The types of slot. Another tool's built-in type that is none of these keeps its own name, such as `sys.geo-city`.
 TYPES = ("number", "date", "time", "datetime", "duration", "money", "interval")
+#: The types whose values may depend on the time at which they are said.
+RELATIVE_TYPES = frozenset({"date", "time", "datetime", "interval"})
+#: The type of a slot whose values are never resolved, whatever they look like.
+TEXT = "text"
+#: What a slot declares as one text, and not as a list.
+_SINGLE_KEYS = ("description", "type", "direction", "hours")
+_DIRECTIONS = ("past", "future")
+_HOURS = re.compile(r"([01]?\d|2[0-4])(?::([0-5]\d))? *(?:-|\u2013|to) *([01]?\d|2[0-4])(?::([0-5]\d))?")
 
 #: Maps a canonical value to the other words for it.
 type Synonyms = dict[str, list[str]]
@@ -17,13 +27,18 @@ type Synonyms = dict[str, list[str]]
 
 @dataclass
 class SlotSchema:
-    """What is declared about one slot. `values` are listed values, and `patterns` are regular expressions."""
+    """What is declared about one slot. `values` are listed values, and `patterns` are regular expressions.
+
+    `direction` says whether its dates lie in the past or the future, and `hours` is the usual range of its times.
+    """
 
     description: str = ""
     type: str = ""
     values: list[str] = field(default_factory=list)
     synonyms: Synonyms = field(default_factory=dict)
     patterns: list[str] = field(default_factory=list)
+    direction: str = ""
+    hours: str = ""
 
     def add(self, value: str, synonyms: Iterable[str]) -> None:
         """List a value, with any other words for it."""
@@ -73,7 +88,7 @@ class Schema:
 
     @classmethod
     def merged(cls, schemas: Iterable[Schema]) -> Self:
-        """Join some schemas. Lists are added together; of two locales, types or descriptions, the first counts."""
+        """Join some schemas. Lists are added together; of any other two declarations, the first counts."""
         whole = cls()
         for schema in schemas:
             whole.locale = whole.locale or schema.locale
@@ -81,7 +96,8 @@ class Schema:
             _extend(whole.synonyms, schema.synonyms)
             for name, part in schema.slots.items():
                 slot = whole.slots.setdefault(name, SlotSchema())
-                slot.description, slot.type = slot.description or part.description, slot.type or part.type
+                for key in _SINGLE_KEYS:
+                    setattr(slot, key, getattr(slot, key) or getattr(part, key))
                 slot.values += part.values
                 slot.patterns += part.patterns
                 _extend(slot.synonyms, part.synonyms)
@@ -105,6 +121,10 @@ class Schema:
         """List the declarations of a slot, nearest first. Those of `city` apply to `city.from` too."""
         names = dict.fromkeys((slot.casefold(), slot.casefold().partition(".")[0]))
         return [found for name in names for found in self._by_name.get(name, ())]
+
+    def declared(self, slot: str, key: str) -> str:
+        """Return a slot's description, type, direction or hours from its nearest declaration that has one, or ""."""
+        return next(filter(None, (getattr(found, key) for found in self.declarations(slot))), "")
 
     def conflicts(self) -> Iterator[tuple[str, str, str]]:
         """Yield each synonym that is declared for two values, with the value that counts and the one that does not."""
@@ -130,6 +150,14 @@ class Schema:
         return [*self.declarations(slot), self._every_slot]
 
 
+def usual_hours(hours: str) -> tuple[time, time] | None:
+    """Return the start and the end of a slot's `hours`, or None if it has none."""
+    if not (found := _HOURS.fullmatch(hours)):
+        return None
+    hour, minute, last_hour, last_minute = map(int, found.groups("0"))
+    return time(hour % 24, minute), time(last_hour % 24, last_minute)
+
+
 def _filled(part: Schema | SlotSchema) -> dict[str, Any]:
     return {member.name: value for member in fields(part) if (value := getattr(part, member.name))}
 
@@ -141,11 +169,16 @@ def _extend(synonyms: Synonyms, more: Synonyms) -> None:
 
 def _slot(content: Any, place: str) -> SlotSchema:
     table = _described(content, place, [member.name for member in fields(SlotSchema)])
-    if (kind := _text(table.get("type"), f"{place}: type")) and kind not in TYPES and not {".", "/"} & set(kind):
-        raise DataError(f"{place}: the type must be one of {', '.join(TYPES)}, not {kind!r:.60}")
+    description, kind, direction, hours = (_text(table.get(key), f"{place}: {key}") for key in _SINGLE_KEYS)
+    if kind and kind not in (*TYPES, TEXT) and not {".", "/"} & set(kind):
+        raise DataError(f"{place}: the type must be one of {', '.join(TYPES)}, {TEXT}, not {kind!r:.60}")
+    if direction and direction not in _DIRECTIONS:
+        raise DataError(f"{place}: the direction must be past or future, not {direction!r:.60}")
+    if hours and not _HOURS.fullmatch(hours):
+        raise DataError(f"{place}: the hours must be a range on the 24-hour clock, like 9:00-17:30, not {hours!r:.60}")
     values, patterns = (_texts(table.get(key), f"{place}: {key}") for key in ("values", "patterns"))
     synonyms = _synonyms(table.get("synonyms"), f"{place}: synonyms")
-    return SlotSchema(_text(table.get("description"), f"{place}: description"), kind, values, synonyms, patterns)
+    return SlotSchema(description, kind, values, synonyms, patterns, direction, hours)
 
 
 def _synonyms(content: Any, place: str) -> Synonyms:

@@ -28,6 +28,11 @@ _PAPER_SIZES = {"train": 56_775, "test": 7_372}
 _MEMBER = "data.json"
 #: The official validation list has this dialogue. The pinned one lacks it, because it has no acts in MultiWOZ 2.1.
 _UNLISTED = "PMUL4707"
+_TYPED_SLOTS = {
+    "Day": {"type": "date", "direction": "future"},
+    **{slot: {"type": "time"} for slot in ("Time", "Leave", "Arrive")},
+    **{slot: {"type": "number"} for slot in ("People", "Stay", "Stars")},
+}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
@@ -53,6 +58,7 @@ def companions(path: File) -> list[File]:
 def read(path: File) -> ReaderOutput:
     """Yield every user turn. If there are split lists, a dialogue that neither of them names is in train."""
     dialogues, lists = _dialogues(path), split_lists(path)
+    yield Schema.from_dict({"slots": _TYPED_SLOTS})
     split_of = {name: split for split, listing in lists.items() for name in _listed(listing, dialogues)}
     has_acts = _has_acts(dialogues.get(_UNLISTED))
     if has_acts and "validation" in lists:

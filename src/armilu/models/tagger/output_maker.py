@@ -24,9 +24,7 @@ def label_texts(outputs: LabelEncoder, schema: Schema) -> list[str]:
         (f"{act.slot} {act.value}", "") if act.slot else (act.intent, about.get(act.intent.casefold(), ""))
         for act in outputs.label_acts
     ]
-    slots = [
-        (slot, "".join(found.description for found in schema.declarations(slot)[:1])) for slot in outputs.slot_tags
-    ]
+    slots = [(slot, schema.declared(slot, "description")) for slot in outputs.slot_tags]
     return [": ".join(filter(None, (name_as_words(name) or symbol_name(name), text))) for name, text in labels + slots]
 
 

@@ -1,7 +1,7 @@
 """Make the turns of one training pass: the real ones with changes, and others that are made from them."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from armilu.notation import Turn
@@ -20,14 +20,20 @@ _MAX_EVERYDAY_TURNS = 300
 class Augmenter:
     """Makes synthetic turns from labelled ones and from their schema, as a recipe says.
 
-    Invented values and off-topic turns are made from `words`, a vocabulary that lists the commonest first.
+    Invented values and off-topic turns are made from `words`, a vocabulary that lists the commonest first. `types`
+    has the type of each slot that has one.
     """
 
     def __init__(
-        self, turns: Sequence[Turn], recipe: Recipe, words: Sequence[str] = (), schema: Schema | None = None
+        self,
+        turns: Sequence[Turn],
+        recipe: Recipe,
+        words: Sequence[str] = (),
+        schema: Schema | None = None,
+        types: Mapping[str, str] = {},
     ) -> None:
         self.turns, self.options, schema = turns, recipe.augmentation, schema or Schema()
-        self.swapper = ValueSwapper(turns, schema, self.options, words)
+        self.swapper = ValueSwapper(turns, schema, self.options, words, types)
         self.joiner = TurnJoiner(turns, self.options)
         off_topic = 0 if recipe.model.single_intent else self.options.off_topic
         self.off_topic = OffTopicSampler(turns, words, off_topic) if off_topic else None

@@ -2,15 +2,16 @@
 
 import random
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 from armilu.notation import Turn
 from armilu.notation.frame import Span, fold
 from armilu.notation.text import name_as_words
 from armilu.training.augment.edits import replace_span, value_spans
-from armilu.training.augment.english import ROLE_WORDS
+from armilu.training.augment.english import ROLE_WORDS, is_english
+from armilu.training.augment.typed_values import typed_value
 from armilu.training.recipe import AugmentationOptions
 from armilu.values.mentions import declared_values, place_synonyms
 from armilu.values.schema import Schema
@@ -30,7 +31,12 @@ class ValueSwapper:
     """Draws values for slots. Invented ones are made from `words`, a vocabulary that lists the commonest first."""
 
     def __init__(
-        self, turns: Sequence[Turn], schema: Schema, options: AugmentationOptions, words: Sequence[str]
+        self,
+        turns: Sequence[Turn],
+        schema: Schema,
+        options: AugmentationOptions,
+        words: Sequence[str],
+        types: Mapping[str, str] = {},
     ) -> None:
         self.options, self.words = options, words[len(words) // 16 :]  # The commonest words are seldom part of a name.
         self.common_words = words[: len(words) // 16 + 1]
@@ -38,6 +44,9 @@ class ValueSwapper:
         for turn in turns:
             for span, slot in swappable_values(turn).items():
                 self.values[slot].append(turn.text[slice(*span)])
+        self.types = types if options.typed and is_english(turns, schema.locale) else {}
+        #: The slots whose marks leave out the article, as in `the [3rd of May]`.
+        self.without_article = _without_article(turns) if self.types else set()
         self.open_slots = {slot for slot, values in self.values.items() if len(_names(values)) >= _MIN_OPEN_VALUES}
         seen: dict[str, list[str]] = defaultdict(list)
         for (_, name), values in self.values.items():
@@ -73,6 +82,9 @@ class ValueSwapper:
             return None
         is_listed = slot not in self.values or (self.options.listed and rng.random() < self.options.listed)
         value = rng.choice(rng.choice(self.pools[slot[1]]) if is_listed else self.values[slot])
+        if slot[1] in self.types and rng.random() < self.options.typed:
+            value = typed_value(self.types[slot[1]], value, rng)
+            return value.removeprefix("the ") if slot[1] in self.without_article else value
         if self.words and is_listed and re.fullmatch(r"\S+@\S+", value):
             return self._invented_address(value, rng)
         if self.words and slot in self.open_slots and rng.random() < self.options.invent and _is_name(value):
@@ -106,6 +118,16 @@ def swappable_values(turn: Turn) -> dict[Span, IntentSlot]:
         for act in turn.meaning.acts(turn.text)
         if act.start is not None and act.end and fold(act.canonical or "") == fold(act.value or "")
     }
+
+
+def _without_article(turns: Sequence[Turn]) -> set[str]:
+    """Return the slots whose values follow `the` more often than they start with it."""
+    leads: Counter[str] = Counter()
+    for turn in turns:
+        for (start, _), (_, slot) in swappable_values(turn).items():
+            before, value = turn.text[:start].lower(), turn.text[start:].lower()
+            leads[slot] += f" {before}".endswith(" the ") - value.startswith("the ")
+    return set(+leads)
 
 
 def _are_alike(one: str, other: str, names: dict[str, set[str]]) -> bool:

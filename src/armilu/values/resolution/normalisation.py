@@ -1,0 +1,98 @@
+"""Rewrite the English words of a value in the one form that the grammars read, whether they were typed or spoken.
+
+That form is in lower case and has its numbers in digits. It has no `the` or `of`, and no words that only hedge.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+
+from text_to_num import alpha2digit
+
+#: A number as the grammars see it.
+NUMERAL = r"\d+(?:\.\d+)?"
+
+_SCALES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "grand": 1000, "million": 10**6, "billion": 10**9}
+_SCALE = "|".join(_SCALES)
+_DIGIT_WORD = "(?:one|two|three|four|five|six|seven|eight|nine)"
+_CHARACTERS = str.maketrans(
+    {"\u2019": "'", "\u2212": "-", "\u00bd": " and a half", "\u00bc": " and a quarter", "\u00be": " and 3 quarters"}
+    | dict.fromkeys("\u2010\u2011\u2012\u2013\u2014", "-")
+    | {"@": " at ", "&": " and ", "~": " "}
+)
+_FRACTIONS = {"a half": "5", "1 half": "5", "a quarter": "25", "1 quarter": "25", "3 quarters": "75"}
+
+type _Rewrite = tuple[str, str | Callable[[re.Match[str]], str]]
+
+#: What is rewritten while numbers are still words, in order.
+_SPELLING: list[_Rewrite] = [
+    (r"(?<![\d,])\d{1,3}(?:,\d\d)*(?:,\d{3})+(?![\d,])", lambda found: found[0].replace(",", "")),
+    (r"(?<=[a-z])-(?=[a-z])|(?<=\d)-(?=[a-z]{3})(?!jan|feb|mar|apr|may|ju|aug|sep|oct|nov|dec|noon|mid)", "_"),
+    (r"(?:(?<=day)|(?<=mon|tue|wed|thu|fri|sat|sun))_", " - "),
+    (r"(?<![a-z])([ap])[. ]{1,2}m\b\.?", r"\1m"),
+    (r"(?<![a-z])o ?'? ?clock", "oclock"),
+    (r" ?'(?=s\b)|(?<=\d) (?=(?:st|nd|rd|th)\b)", ""),
+    (r"(?<=\d)(?!(?:st|nd|rd|th)\b)(?=[a-z])|(?<=[a-z])(?=\d)|(?<!\d),|,(?!\d)|(?<=[a-z])\.|[_\"'()!?]", " "),
+    (r"\s+", " "),
+    (r"^ |[ .;:]+$", ""),
+    (rf"\boh? (?={_DIGIT_WORD}\b|oh?\b)", "zero "),
+    (r"(?<!half )(?<!quarter of )\ba (?=hundred|thousand|million|billion)", "one "),
+    (r"(?:(?<=\d )|(?<=\ba )|(?<=\bone ))second\b", "sec"),
+]
+#: Words that text2num must not see: a scale after a number that it would not join, and the `and` of a range.
+_KEPT_APART = re.compile(
+    rf"((?:\d|half(?: a)?|quarter of a|couple(?: of)?|point(?: {_DIGIT_WORD})+) (?:{_SCALE})\b"
+    r"|(?<=hundred) and (?=(?:\w+ ){1,2}hundred)|(?<=thousand) and (?=(?:\w+ ){1,2}thousand))"
+)
+#: What is rewritten once numbers are digits, in order.
+_WORDING: list[_Rewrite] = [
+    (r"\bthe |(?<!\d )\bof |\bof (?!\d)", ""),
+    (r"\b(?:a )?(?:couple|pair)\b", "2"),
+    (rf"(?<![\d.])(\d+) and ({'|'.join(_FRACTIONS)})", lambda found: f"{found[1]}.{_FRACTIONS[found[2]]}"),
+    (r"(\d) 1/2\b", r"\1.5"),
+    (r"^and a half", "half"),
+    (r"^(?:point |\.)(?=\d)", "0."),
+    (rf"(?<=[$\u00a3\u20ac])({NUMERAL}) (m|bn)\b", lambda found: f"{found[1]} {found[2][0]}illion"),
+    (r"^(?:minus|negative) ", "-"),
+    (rf"\b({NUMERAL}|(?:a )?quarter a|half a|half|a) ({_SCALE})\b", lambda found: _product(found[1], found[2])),
+    (r"\b(?:about|around|approximately|approx|roughly|exactly|maybe|only|just(?! (?:after|before|over|under))) ", ""),
+    (r" ?(?:-? ?ish|or so|sharp|exactly|please)$", ""),
+    (r"\bto(?:nite|night)\b", "today night"),
+    (r"\bthis (?=morning|afternoon|evening|night)", "today "),
+    (r"\blast night\b", "yesterday night"),
+]
+
+
+def plain(words: str) -> str:
+    """Put words in lower case, with the usual forms of digits, dashes and spaces. This suits any language."""
+    return " ".join(unicodedata.normalize("NFKC", words.translate(_CHARACTERS)).lower().split())
+
+
+def normalise(words: str) -> str:
+    """Rewrite English words in the form that the grammars read.
+
+    >>> normalise("The twenty-first of March, at about six o'clock p.m."), normalise("two and a half thousand")
+    ('21st march at 6 oclock pm', '2500')
+    """
+    return _rewrite(_in_digits(_rewrite(plain(words), _SPELLING)), _WORDING).strip()
+
+
+def _rewrite(text: str, rewrites: Iterable[_Rewrite]) -> str:
+    for pattern, replacement in rewrites:
+        text = re.sub(pattern, replacement, text)
+    return text
+
+
+def _in_digits(text: str) -> str:
+    """Write numbers in digits. A scale that is kept apart stays a word, for `_product`."""
+    parts, written = _KEPT_APART.split(text), ""
+    for before, apart in zip(parts[::2], (*parts[1::2], ""), strict=True):
+        number, space, last = apart.rpartition(" ")
+        written += alpha2digit(before + number, "en", 0) + space + last
+    return written
+
+
+def _product(count: str, scale: str) -> str:
+    factor = "0.5" if "half" in count else "0.25" if "quarter" in count else "1" if count == "a" else count
+    return format((Decimal(factor) * _SCALES[scale]).normalize(), "f")

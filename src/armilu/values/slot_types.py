@@ -1,0 +1,99 @@
+"""Decide which slots have a type: the one that the schema declares, or that nearly all their values are."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+
+from armilu.notation import Turn, Words
+from armilu.notation.text import name_as_words
+from armilu.values.resolution.reference import Reference
+from armilu.values.resolution.resolver import readings_of, type_of
+from armilu.values.schema import TYPES, Schema
+
+#: The share of a slot's values that must resolve as one type.
+_NEARLY_ALL = 0.85
+#: How many of a slot's examples are looked at.
+_MAX_EXAMPLES = 300
+#: Any fixed time will do, so that training does not depend on the day. The region lets dates such as `3/4` resolve.
+_NOW, _ENGLISH = datetime(2000, 6, 15), "en-GB"
+#: If the values suit several types equally, and the slot's name has none of them, the first of these counts.
+_PREFERENCE = ("number", "money", "duration", "time", "date", "datetime", "interval")
+_NAME_HINTS = {"time": "time", "date": "date", "duration": "duration", "period": "interval", "range": "interval"}
+_NAME_HINTS |= {"day": "date", "number": "number", "amount": "money", "price": "money"}
+
+#: The names of slots that hold codes, such as `pin` and `order_number`, but not `number_of_guests`.
+_CODE_NAME = re.compile(
+    r"\b(?:id|pin|code|zip|zipcode|postcode|phone|telephone|tel|mobile|fax|ref|reference|otp|cvv|cvc|iban|ssn|serial"
+    r"|sku|isbn|tracking|password|passcode|extension|version|digits)\b|\w (?:number|num|no|nr)$"
+    r"|^(?:order|account|card|ticket|flight|booking|invoice)$"
+)
+#: A number that is only part of a name or a measure, as in `221 Baker Street` and `500 g`, or words with no number.
+_NOT_A_COUNT = re.compile(
+    r"(?i)^(?:an?|no) (?!couple|dozen|pair|hundred|thousand)|\d [a-z]+ (?!us\b)[a-z]|\d ?(?!st|nd|rd|th|k\b)[a-z]{1,3}$"
+    r"|(?:gram|kilo|ounce|pound|lit(?:re|er)|met(?:re|er)|mile|inch|feet|foot|degree|street|road|avenue)"
+)
+
+
+def slot_types(turns: Iterable[Turn], schema: Schema) -> dict[str, str]:
+    """Return the type of each slot of some turns that has one."""
+    values: dict[str, list[str]] = defaultdict(list)
+    for slot in (slot for turn in turns for frame in turn.meaning.walk() for slot in frame.slots):
+        said = values[slot.name]
+        if isinstance(slot.value, Words) and len(said) < _MAX_EXAMPLES:
+            words = str(slot.value.ref or slot.value)
+            said.append(schema.synonym(slot.name, words) or words)
+    found = {name: schema.declared(name, "type") or _inferred(name, said, schema) for name, said in values.items()}
+    return {name: type for name, type in sorted(found.items()) if type in TYPES}
+
+
+def describe_inferred(types: dict[str, str], schema: Schema) -> str:
+    """Say which types were inferred, and how to overrule them. The text is empty if none was."""
+    inferred = ", ".join(f"{name} ({type})" for name, type in types.items() if not schema.declared(name, "type"))
+    advice = "To change one, declare its `type` in schema.yml; `text` is never resolved."
+    return inferred and f"Types inferred from the values: {inferred}. {advice}"
+
+
+def _inferred(name: str, values: list[str], schema: Schema) -> str:
+    """Return the type that nearly all of a slot's values resolve as and that most of them are, or ""."""
+    words = name_as_words(name.partition(".")[0])
+    if not values or _holds_codes(words, values):
+        return ""
+    reference = Reference(_NOW, _ENGLISH if schema.locale in ("", "en") else schema.locale)
+    hinted = {_NAME_HINTS.get(word) for word in words.split()}
+    ranks: dict[str, tuple[float, int]] = {}
+    is_varied = len({value.lower() for value in values}) > 1  # One value is too few, unless the name agrees with it.
+    for type in (type for type in _PREFERENCE if is_varied or type in hinted):
+        kinds = [_kind(value, type, reference) for value in values]
+        if sum(map(bool, kinds)) >= _NEARLY_ALL * len(values) and type in kinds:
+            ranks[type] = (kinds.count(type) / len(values) + 0.25 * (type in hinted), -len(ranks))
+    best = max(ranks, key=ranks.__getitem__, default="")
+    return "" if best == "money" and "weight" in words else best
+
+
+def _kind(value: str, type: str, reference: Reference) -> str:
+    """Return what a value resolves to in a slot of some type, or "" if to nothing or only with some good will."""
+    if not (readings := readings_of(value, type, reference)):
+        return ""
+    is_doubtful = type == "number" and (_NOT_A_COUNT.search(value) or _has_unit(value, reference))
+    return "" if is_doubtful else type_of(readings[0])
+
+
+def _has_unit(value: str, reference: Reference) -> bool:
+    """Tell whether a number is followed by a unit of time, a currency, or a word such as `pm` or `March`."""
+    has_currency = any(getattr(amount, "currency", None) for amount in readings_of(value, "money", reference))
+    others = ("duration", "date", "time") if re.search(r"\d(?:st|nd|rd|th)? [^\W\d]", value) else ()
+    return has_currency or any(readings_of(value, type, reference) for type in others)
+
+
+def _holds_codes(name: str, values: list[str]) -> bool:
+    """Tell whether a slot holds codes: by its name, by leading zeros, or by digits of one length that are not round."""
+    digits = [value for value in values if value.isdigit()]
+    if _CODE_NAME.search(name) and not re.search(
+        r"\b(?:guests?|people|nights?|adults?|kids|rooms|days|size|count)\b", name
+    ):
+        return True
+    if "time" in name.split() or 2 * len(digits) < len(values):
+        return False
+    alike = len(set(map(len, digits))) == 1 and len(digits[0]) >= 4 and not any(d.endswith("00") for d in digits)
+    return alike or any(re.match(r"0\d", value) for value in digits)
