@@ -16,10 +16,11 @@ from benchmarks.race import race
 from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
 from benchmarks.throughput import throughput
+from benchmarks.typed_values import typed_values
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference, few_shot)}
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference, few_shot, typed_values)}
 
 
 def main() -> None:

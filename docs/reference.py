@@ -14,7 +14,7 @@ import armilu
 from armilu.cli import COMMANDS
 
 _GROUPS = {
-    "Parsing": "load Parser Parse ParsedAct DialogueParse",
+    "Parsing": "load Parser Parse ParsedAct DialogueParse resolve",
     "Commands as functions": "build train evaluate compare export push reproduce load_dataset score",
     "Their results": "BuildResult ModelResult Evaluation Comparison PushResult StudyResult",
     "Graphs": "loads dumps loads_dialogue locate to_bio from_bio Meaning Frame Slot Words Act Dialogue Bio",

@@ -100,10 +100,10 @@ def test_a_pipeline_keeps_the_context_that_it_was_made_with():
 
 def test_a_map_is_cached_until_the_model_changes(data, tmp_path):
     rows, folder = datasets.load_dataset(str(data), split="test"), shutil.copytree(STARTER, tmp_path / "model")
-    first, again = (rows.map(armilu.load(folder), batched=True, num_proc=2) for _ in range(2))
+    first, again = (rows.map(armilu.load(folder, now="2027-03-01"), batched=True, num_proc=2) for _ in range(2))
     assert first.cache_files == again.cache_files
     (folder / "armilu.json").write_text((folder / "armilu.json").read_text().replace("Hotel-", "Inn-"))
-    assert "Inn-Inform" in rows.map(armilu.load(folder), batched=True, num_proc=2)[0]["penman"]
+    assert "Inn-Inform" in rows.map(armilu.load(folder, now="2027-03-01"), batched=True, num_proc=2)[0]["penman"]
 
 
 @given(meanings)

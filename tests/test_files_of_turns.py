@@ -33,9 +33,9 @@ def test_a_file_streams_in_order_with_a_bar_on_a_terminal(tmp_path, monkeypatch)
     )
     parse, printed_before = armilu.Parser.parse, []
 
-    def watched(self, *arguments):
+    def watched(self, *arguments, **options):
         printed_before.append(sys.stdout.getvalue().count("\n"))
-        return parse(self, *arguments)
+        return parse(self, *arguments, **options)
 
     monkeypatch.setattr("armilu.cli.streaming.CHUNK_SIZE", 4)
     monkeypatch.setattr(armilu.Parser, "parse", watched)

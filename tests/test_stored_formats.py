@@ -23,6 +23,7 @@ def assert_parses_as_stored(folder, name):
     for row in map(json.loads, (STORED / f"{name}.jsonl").read_text().splitlines()):
         parse = parser.parse(row["text"], row.get("context")).to_dict()
         assert all(parse["confidence"] <= act.pop("confidence") <= 1 for act in parse["acts"])
+        assert all(act.pop("resolved") is None for act in parse["acts"])
         assert (parse["penman"], parse["acts"]) == (row["penman"], row["acts"])
         assert parse["confidence"] == pytest.approx(row["confidence"], abs=0.02 if name == "export" else 1e-4)
 
@@ -39,7 +40,7 @@ def test_saving_a_config_and_reading_it_are_inverse(name, tmp_path):
     saved, stored = (json.loads((folder / "armilu.json").read_text()) for folder in (tmp_path, STORED / name))
     added = {"schema": {}, "checksums": {}, "read_symbols": False, "pooling": "cls", "synonym_slots": {}, "affixes": {}}
     added |= {"splits_addresses": False, "types": {}}
-    assert saved.items() <= (stored | added | {"format_version": 3}).items()
+    assert saved.items() <= (stored | added | {"format_version": 4}).items()
 
 
 @pytest.mark.slow

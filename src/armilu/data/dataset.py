@@ -25,7 +25,7 @@ from armilu.hub.download import find_folder, sha256
 from armilu.notation import Turn
 from armilu.values.schema import Schema
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST_FILE = "build.json"
 
 _ROWS_PER_GROUP = 10_000

@@ -7,8 +7,9 @@ from datetime import datetime
 
 from armilu.notation import Turn, Words
 from armilu.notation.text import name_as_words
+from armilu.values.resolution.intervals import Interval
 from armilu.values.resolution.reference import Reference
-from armilu.values.resolution.resolver import readings_of, type_of
+from armilu.values.resolution.resolver import readings_of
 from armilu.values.schema import TYPES, Schema
 
 #: The share of a slot's values that must resolve as one type.
@@ -21,6 +22,8 @@ _NOW, _ENGLISH = datetime(2000, 6, 15), "en-GB"
 _PREFERENCE = ("number", "money", "duration", "time", "date", "datetime", "interval")
 _NAME_HINTS = {"time": "time", "date": "date", "duration": "duration", "period": "interval", "range": "interval"}
 _NAME_HINTS |= {"day": "date", "number": "number", "amount": "money", "price": "money"}
+#: A type that the slot's name suggests counts as if this share more of its values were of that type.
+_HINT_WEIGHT = 0.25
 
 #: The names of slots that hold codes, such as `pin` and `order_number`, but not `number_of_guests`.
 _CODE_NAME = re.compile(
@@ -64,19 +67,30 @@ def _inferred(name: str, values: list[str], schema: Schema) -> str:
     ranks: dict[str, tuple[float, int]] = {}
     is_varied = len({value.lower() for value in values}) > 1  # One value is too few, unless the name agrees with it.
     for type in (type for type in _PREFERENCE if is_varied or type in hinted):
-        kinds = [_kind(value, type, reference) for value in values]
-        if sum(map(bool, kinds)) >= _NEARLY_ALL * len(values) and type in kinds:
-            ranks[type] = (kinds.count(type) / len(values) + 0.25 * (type in hinted), -len(ranks))
+        fitting = [value for value in values if _fits(value, type, reference)]
+        if len(fitting) >= _NEARLY_ALL * len(values) and (
+            exact := sum(_is_exactly(v, type, reference) for v in fitting)
+        ):
+            ranks[type] = (exact / len(values) + _HINT_WEIGHT * (type in hinted), -len(ranks))
     best = max(ranks, key=ranks.__getitem__, default="")
     return "" if best == "money" and "weight" in words else best
 
 
-def _kind(value: str, type: str, reference: Reference) -> str:
-    """Return what a value resolves to in a slot of some type, or "" if to nothing or only with some good will."""
-    if not (readings := readings_of(value, type, reference)):
-        return ""
+def _fits(value: str, type: str, reference: Reference) -> bool:
+    """Tell whether a value resolves in a slot of some type. A number must be no more than a count."""
     is_doubtful = type == "number" and (_NOT_A_COUNT.search(value) or _has_unit(value, reference))
-    return "" if is_doubtful else type_of(readings[0])
+    return not is_doubtful and bool(readings_of(value, type, reference))
+
+
+def _is_exactly(value: str, type: str, reference: Reference) -> bool:
+    """Tell whether a value is of a type itself. `next week` and `Friday at 7` fit a date slot, but are not dates."""
+    reading = readings_of(value, type, reference)[0]
+    if isinstance(reading, Interval):
+        return type == "interval" and reading.start != reading.end
+    if type in ("date", "time") and not value.isdigit():
+        others = readings_of(value, "time" if type == "date" else "date", reference)
+        return getattr(reading, "grain", "day") == "day" and all(isinstance(other, Interval) for other in others)
+    return type != "interval"
 
 
 def _has_unit(value: str, reference: Reference) -> bool:

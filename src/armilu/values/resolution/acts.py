@@ -11,6 +11,9 @@ from armilu.values.resolution.resolver import as_plain_data, readings_of
 from armilu.values.resolution.widening import whole_expression
 from armilu.values.schema import Schema, usual_hours
 
+#: Only this many acts of a turn are resolved, so that no turn can be slow.
+MAX_ACTS = 50
+
 
 def resolve_acts(
     text: str, acts: Sequence[Act], types: Mapping[str, str], schema: Schema, now: datetime, locale: str
@@ -33,4 +36,4 @@ def resolve_acts(
         readings = (readings_of(said, type, reference) for said in (words, value, act.canonical or value))
         return as_plain_data(next(filter(None, readings), ()))
 
-    return list(map(resolved, acts))
+    return [resolved(act) if n < MAX_ACTS else None for n, act in enumerate(acts)]

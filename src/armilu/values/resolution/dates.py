@@ -118,9 +118,10 @@ def _numeric(reference: Reference, one: str, other: str, year: str = "", **_: st
     return [] if day_first is None else _day_and_month(reference, *(one, other)[:: 1 if day_first else -1], year)
 
 
-@DATE.rule(rf"(?P<day>{ORDINAL})(?: month)?")
-def _day_of_month(reference: Reference, day: str) -> list[Period]:
-    """`the 5th`."""
+@DATE.rule(rf"(?:(?P<which>{_OFFSET}) )?(?P<day>{ORDINAL})(?: month)?")
+def _day_of_month(reference: Reference, day: str, which: str = "") -> list[Period]:
+    """`the 5th`, `last 5th`."""
+    reference = _beyond_this(reference, "day", which)
     first = reference.origin.replace(day=1)
     return occurrences(reference, lambda n: single((first + relativedelta(months=n)).replace(day=int(day[:-2]))), 0, 2)
 
@@ -128,9 +129,7 @@ def _day_of_month(reference: Reference, day: str) -> list[Period]:
 @DATE.rule(rf"(?:(?P<which>{_OFFSET}) )?(?P<month>{MONTH})", rf"(?P<month>{MONTH}){_IN_YEAR}")
 def _month(reference: Reference, month: str, year: str = "", which: str = "") -> list[Period]:
     """`April`, `last April`, `April 2027`."""
-    if offset := OFFSETS.get(which, 0):  # The current month is neither the next one nor the last.
-        start = period_around(reference.today, "month", offset).first
-        reference = reference._replace(anchor=start, direction="future" if offset > 0 else "past")
+    reference = _beyond_this(reference, "month", which)
     return _yearly(reference, year, lambda its: period_around(date(its, month_number(month), 1), "month"))
 
 
@@ -225,6 +224,14 @@ def _with_other_words(reference: Reference, day: str) -> list[Period]:
 def days_of(text: str, reference: Reference) -> list[date]:
     """Return those readings of a text that are single days."""
     return [period.first for period in DATE(text, reference) if period.grain == "day"]
+
+
+def _beyond_this(reference: Reference, grain: str, which: str) -> Reference:
+    """After `next` or `last`, look only that way, and past the current day or month."""
+    if not (offset := OFFSETS.get(which, 0)):
+        return reference
+    anchor = reference.today + (relativedelta(days=offset) if grain == "day" else relativedelta(months=offset))
+    return reference._replace(anchor=anchor, direction="future" if offset > 0 else "past")
 
 
 def _yearly(reference: Reference, year: str, make: Callable[[int], Period]) -> list[Period]:

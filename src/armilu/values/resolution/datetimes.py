@@ -71,7 +71,9 @@ def with_day[T](text: str, reference: Reference, read: Callable[[str, Reference]
     rest = " ".join(text.replace(part[0], "", 1).split()) if part else text
     for one, other in (*splits(rest, " "), (rest, "")):
         for words, day_words in ((other, one), (one, other)):
-            found = not re.fullmatch(r"\d{4}", words) and read(f"{words} {part[1] if part else ''}".strip(), reference)
+            found = not re.match(r"\d{4}\b(?! h)", words) and read(
+                f"{words} {part[1] if part else ''}".strip(), reference
+            )
             if found and (days := days_of(day_words, reference)):
                 return [(day, reading) for day in days for reading in found]
     return []

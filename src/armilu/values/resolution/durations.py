@@ -63,8 +63,8 @@ _COUNTS = {
     r"an?|": Fraction(1),
 }
 _COUNT = "|".join(_COUNTS).removesuffix("|")
-#: A count, a unit, and any fraction after the unit. Only a whole word can be a unit with no count.
-_PART = rf"(?:({NUMERAL}|{_COUNT}) |(?=hour|day|week|fortnight|month|year))({UNIT})\b( and a (?:half|quarter)$)?"
+#: A count, a unit, and any fraction after the unit. Only a singular word can be a unit with no count.
+_PART = rf"(?:({NUMERAL}|{_COUNT}) |(?=(?:hour|day|week|fortnight|month|year)\b))({UNIT})\b( and a (?:half|quarter)$)?"
 
 
 @DURATION.rule(rf"(?:for )?(?P<whole>{NUMERAL} (?:hours?|hrs?|h)) (?:and )?(?P<minutes>[0-5]?\d)")

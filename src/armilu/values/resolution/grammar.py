@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from armilu.values.resolution.reference import Reference
 
@@ -16,6 +16,8 @@ class Grammar[T]:
 
     def __init__(self) -> None:
         self._rules: list[tuple[str, Rule[T]]] = []
+        # Rules call each other on parts of a text. Without a cache, repeated words would take exponential time.
+        self._cached = lru_cache(maxsize=4096)(self._read)
 
     def rule(self, *patterns: str) -> Callable[[Rule[T]], Rule[T]]:
         """Return a decorator that adds a function as the rule for some patterns."""
@@ -28,6 +30,9 @@ class Grammar[T]:
 
     def __call__(self, text: str, reference: Reference) -> list[T]:
         """Return the readings of a text. One that cannot exist, such as `31 february`, has none."""
+        return list(self._cached(text, reference))
+
+    def _read(self, text: str, reference: Reference) -> list[T]:
         for pattern, read in self._compiled:
             if match := pattern.fullmatch(text):
                 with suppress(ValueError, ArithmeticError):

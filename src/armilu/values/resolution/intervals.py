@@ -66,7 +66,7 @@ def time_range(text: str, reference: Reference) -> list[Interval]:
     """`from 9 to 5`, `3-5pm`, `after 6pm`, `in the morning`."""
     if part := re.fullmatch(rf"(?:in |at |during )?({DAY_PART})s?", text):
         return [Interval(*map(time, _DAY_PARTS[part[1]]))]
-    return _open(text, reference, TIME, _OPEN_IN_TIME) or _closed(text, reference, _times)
+    return _closed(text, reference, _times) or _open(text, reference, TIME, _OPEN_IN_TIME)
 
 
 def date_range(text: str, reference: Reference) -> list[Interval]:

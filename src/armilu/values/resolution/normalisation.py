@@ -38,6 +38,8 @@ _SPELLING: list[_Rewrite] = [
     (r"^ |[ .;:]+$", ""),
     (rf"\boh? (?={_DIGIT_WORD}\b|oh?\b)", "zero "),
     (r"(?<!half )(?<!quarter of )\ba (?=hundred|thousand|million|billion)", "one "),
+    (rf"\b({_DIGIT_WORD}|ten|eleven|twelve|thirty)ish\b", r"\1"),
+    (r"tieth\b", "ty th"),  # text2num does not know `sixtieth`.
     (r"(?:(?<=\d )|(?<=\ba )|(?<=\bone ))second\b", "sec"),
 ]
 #: Words that text2num must not see: a scale after a number that it would not join, and the `and` of a range.
@@ -47,6 +49,7 @@ _KEPT_APART = re.compile(
 )
 #: What is rewritten once numbers are digits, in order.
 _WORDING: list[_Rewrite] = [
+    (r"(?<=\d) th\b", "th"),
     (r"\bthe |(?<!\d )\bof |\bof (?!\d)", ""),
     (r"\b(?:a )?(?:couple|pair)\b", "2"),
     (rf"(?<![\d.])(\d+) and ({'|'.join(_FRACTIONS)})", lambda found: f"{found[1]}.{_FRACTIONS[found[2]]}"),
@@ -57,7 +60,7 @@ _WORDING: list[_Rewrite] = [
     (r"^(?:minus|negative) ", "-"),
     (rf"\b({NUMERAL}|(?:a )?quarter a|half a|half|a) ({_SCALE})\b", lambda found: _product(found[1], found[2])),
     (r"\b(?:about|around|approximately|approx|roughly|exactly|maybe|only|just(?! (?:after|before|over|under))) ", ""),
-    (r" ?(?:-? ?ish|or so|sharp|exactly|please)$", ""),
+    (r"(?:(?<=\d)|(?<=noon)|(?<=[ap]m))[ -]?ish\b| (?:or so|sharp|exactly|please)$| away(?= from)", ""),
     (r"\bto(?:nite|night)\b", "today night"),
     (r"\bthis (?=morning|afternoon|evening|night)", "today "),
     (r"\blast night\b", "yesterday night"),

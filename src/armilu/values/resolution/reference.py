@@ -26,6 +26,13 @@ class Reference(NamedTuple):
     #: The other end of a range. It takes the place of today for a date that recurs, such as `Thursday`.
     anchor: date | None = None
 
+    def __eq__(self, other: object) -> bool:
+        # Two datetimes are equal if they are the same instant, but their zones may give `tomorrow` different dates.
+        return isinstance(other, Reference) and tuple.__eq__(self, other) and repr(self.now) == repr(other.now)
+
+    def __hash__(self) -> int:
+        return tuple.__hash__(self)
+
     @property
     def today(self) -> date:
         """The date of `now`, in its own time zone."""

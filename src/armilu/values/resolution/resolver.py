@@ -83,15 +83,11 @@ def resolve(
 
 def readings_of(words: str, type: str, reference: Reference) -> Sequence[Any]:
     """Return what some words may mean in a slot of some type, with the preferred reading first."""
-    if len(words) > MAX_CHARACTERS:
-        return ()
-    now = reference.now
-    # Two datetimes are equal if they are the same instant, but their zones may give `tomorrow` different dates.
-    return _cached_readings(words, type, reference, now.tzinfo and (repr(now.tzinfo), now.utcoffset()))
+    return _cached_readings(words, type, reference) if len(words) <= MAX_CHARACTERS else ()
 
 
 @lru_cache(maxsize=4096)
-def _cached_readings(words: str, type: str, reference: Reference, _zone: object) -> Sequence[Any]:
+def _cached_readings(words: str, type: str, reference: Reference) -> Sequence[Any]:
     with suppress(ValueError, ArithmeticError):  # Such as half a character, or a date that no calendar has.
         text = _normalised(words, type, reference.locale)
         if text and text.count(" ") < MAX_WORDS:
