@@ -8,7 +8,9 @@ import pytest
 from conftest import ROOT
 
 from armilu import DataError
+from armilu.data.dataset import open_dataset
 from armilu.training.recipe import RECIPE_NAMES, load_recipe
+from armilu.training.run_folder import recipe_for
 
 
 def write_recipe(path, settings):
@@ -73,7 +75,7 @@ def test_an_option_may_switch_off_settings_that_the_recipe_has():
 )
 def test_a_recipe_knows_which_settings_its_others_switch_off(name, key):
     assert key in load_recipe(name).switched_off()
-    assert not load_recipe("generator", compose=1).switched_off()
+    assert not load_recipe("generator", compose=1).switched_off(has_logs=True)
 
 
 def test_training_names_an_option_that_has_no_effect(cli, data, bases, tmp_path):
@@ -126,3 +128,17 @@ def test_a_new_kind_of_model_is_one_new_folder(data, bases, tmp_path):
     config = json.loads((package.parent / "model/armilu.json").read_text())
     assert (config["kind"], config["mood"]) == ("moody", "cross")
     assert "- It has moods." in (package.parent / "model/README.md").read_text()
+
+
+def test_our_generator_sees_as_far_back_as_the_links_of_its_data_reach(tmp_path):
+    graph = '(b / book :day (d / day :op1 "then" :ref (d2 / day :op1 "friday")))'
+    row = {"text": "book it then", "context": ["friday", "on friday", "a", "b", "c", "d"], "penman": graph}
+    (source := tmp_path / "links.jsonl").write_text(json.dumps(row | {"split": "train"}))
+
+    def window(name, **settings):
+        model = recipe_for(name, tmp_path / "out", open_dataset(source), settings)[1].model
+        return model.context_turns, model.max_length
+
+    assert window("generator") == (5, 160)
+    assert window("generator", context_turns=2) == window("armilu-mt5") == (2, 100)
+    assert load_recipe("generator", 0, 40).model.context_turns == 12

@@ -98,7 +98,8 @@ CASES = {
         "the end of the month|the last day of this month": ["2027-03-31"],
         "Christmas Eve this year|the day before Christmas 2027": ["2027-12-24"],
         "Good Friday 2027": ["2027-03-26"],
-        "31 February|29 Feb 2027|the 32nd|3/4|3/4/27|Friday 6 March|the same day|the next day|weeks ago|in 99999 years": [],
+        "31 February|29 Feb 2027|the 32nd|3/4|3/4/27|Friday 6 March": [],
+        "the same day|the next day|weeks ago|in 99999 years": [],
     },
     "datetime": {
         "tomorrow at 6.30pm|half past six tomorrow evening|2027-03-02T18:30|18:30 on 2 March 2027": [

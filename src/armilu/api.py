@@ -81,6 +81,8 @@ def train(
     *,
     recipe: StrPath = "starter",
     format: str | None = None,
+    unlabelled: Paths | None = None,
+    teacher: Paths | None = None,
     precision: str = "auto",
     log_with: str | Sequence[str] | None = None,
     save_every: int = 0,
@@ -97,6 +99,8 @@ def train(
         out: The model's folder. It must be new, empty, or this run's own.
         recipe: The name of a shipped recipe, or the path of a TOML file.
         format: The format of `data`, if it is a source whose format cannot be recognised.
+        unlabelled: Turns to learn from by self-training: any input of `armilu parse`, or a list of them.
+        teacher: A model that labels those turns, or a list of models that vote. By default teachers are trained first.
         precision: `"bf16"`, `"fp32"`, or `"auto"` for bf16 where the hardware has it. A resumed run keeps its own.
         log_with: Accelerate's trackers to log to, such as `"tensorboard"`.
         save_every: The number of steps between saves for resuming. By default there is one every 5 minutes.
@@ -115,19 +119,23 @@ def train(
         '(t / thank)'
     """
     from armilu.data.dataset import open_dataset
+    from armilu.data.source import as_list
     from armilu.training.card import TrainingRecord
+    from armilu.training.logs import read_logs
     from armilu.training.recipe import load_recipe
-    from armilu.training.run_folder import RunFolder, launched_processes, recipe_to_load
+    from armilu.training.run_folder import RunFolder, is_main_process, launched_processes, recipe_for
 
     if save_every < 0:
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
+    if teacher and not unlabelled:
+        raise DataError("--teacher labels the turns of --unlabelled, so give that too")
     load_recipe(os.fspath(recipe), **settings)  # A wrong setting is reported before the data is read.
-    recipe = recipe_to_load(os.fspath(recipe), Path(out), dataset := open_dataset(data, format))
-    chosen = load_recipe(recipe, dataset.sizes.get("train", 0), **settings)
-    folder = RunFolder(Path(out), chosen, dataset, launched_processes(), precision)
+    recipe, chosen = recipe_for(os.fspath(recipe), Path(out), dataset := open_dataset(data, format), settings)
+    logs = read_logs(as_list(unlabelled), as_list(teacher), dataset) if unlabelled else None
+    folder = RunFolder(Path(out), chosen, dataset, launched_processes(), precision, logs)
     if finished := folder.finished():
         folder.check_finished_model()
-    for key, cause in chosen.switched_off().items():
+    for key, cause in chosen.switched_off(bool(logs), bool(teacher)).items():
         if key in chosen.given and is_main_process():
             print(f"{key} has no effect, because {cause}.", file=sys.stderr)
     repository = _repository(push_to_hub if is_main_process() else None, "model", public)
@@ -396,11 +404,6 @@ def load_dataset(config: str = "armilu", source: Paths | None = None, split: str
     from armilu.data.rows import run_loading_script
 
     return run_loading_script(config, source, split)
-
-
-def is_main_process() -> bool:
-    """Tell whether this is the first of the processes that `accelerate launch` started, or the only process."""
-    return os.environ.get("RANK", "0") == "0"
 
 
 def _cross_validate(

@@ -12,9 +12,9 @@ from armilu.errors import DataError
 
 def train(options: Namespace) -> None:
     """Train a model, or resume a run that was stopped."""
-    from armilu.api import is_main_process
-
     model = armilu.train(**arguments(options))
+    from armilu.training.run_folder import is_main_process  # It needs the extra, whose absence `train` reports.
+
     if is_main_process():
         print(model.url or model.path)
 
@@ -27,6 +27,10 @@ def _train_options(parser: ArgumentParser) -> None:
     parser.add_argument("--data", action="append", required=True, help=DATA_HELP)
     add_format(parser)
     parser.add_argument("--out", required=True, metavar="DIR", help="where to keep the best checkpoint")
+    about = "turns to learn from by self-training, in any file that `armilu parse --input` reads; can be repeated"
+    parser.add_argument("--unlabelled", action="append", metavar="FILE", help=about)
+    about = "a model that labels those turns; repeat it for a vote; default: train some with this recipe"
+    parser.add_argument("--teacher", action="append", metavar="MODEL", help=about)
     about = f"{', '.join(RECIPE_NAMES)}, or a TOML file; default: starter"
     parser.add_argument("--recipe", default=SUPPRESS, metavar="NAME", help=about)
     about = "log to these trackers, such as tensorboard or wandb"

@@ -40,6 +40,14 @@ class InputRow(NamedTuple):
     fields: dict[str, Any]
 
 
+def read_file(path: Path, notes: list[str]) -> list[InputRow | DataError]:
+    """Read all the turns of a file or a source, whose format is recognised."""
+    if (rows := read_whole(path, None, notes)) is not None:
+        return rows
+    with path.open("rb") as stream:
+        return list(read_stream(stream, str(path), None, lambda: None))
+
+
 def read_whole(path: Path, format: str | None, notes: list[str]) -> list[InputRow | DataError] | None:
     """Read the turns of a source, a workbook or a JSON list. Returns None for a file that is read line by line.
 

@@ -31,6 +31,11 @@ class SlotValues:
     constants: list[str] = field(default_factory=list)
     intents: list[str] = field(default_factory=list)
 
+    def covers(self, other: Self) -> bool:
+        """Tell whether this slot can take every kind of value that another took."""
+        has_labels = {*other.constants} <= {*self.constants} and {*other.intents} <= {*self.intents}
+        return has_labels and other.words <= self.words and other.refers <= self.refers
+
 
 @dataclass
 class Ontology:
@@ -60,6 +65,15 @@ class Ontology:
     def has_slots_of(self, meaning: Meaning) -> bool:
         """Tell whether each intent of a meaning can have the slots that it has there."""
         return all(act.slot in self.slots.get(act.intent, ()) for act in meaning.acts() if act.start is not None)
+
+    def covers(self, meaning: Meaning) -> bool:
+        """Tell whether every intent, slot and kind of value of a meaning is among these."""
+        other = Ontology.from_meanings([meaning])
+        return {*other.top} <= {*self.top} and all(
+            name in self.slots.get(intent, ()) and self.slots[intent][name].covers(values)
+            for intent, slots in other.slots.items()
+            for name, values in slots.items()
+        )
 
     @classmethod
     def from_dict(cls, stored: dict[str, Any]) -> Self:

@@ -30,7 +30,7 @@ from armilu.signals import handling_signals
 from armilu.study.preset import System, check_name
 from armilu.study.tables import leads, markdown
 from armilu.training.card import TrainingRecord
-from armilu.training.run_folder import RunFolder, finished_processes
+from armilu.training.run_folder import RunFolder, finished_processes, recipe_for
 
 
 def run_study(
@@ -112,7 +112,7 @@ def _train(system: System, dataset: Dataset, out: Path, processes: int) -> None:
     processes = finished_processes(out, dataset) or processes
     batch_size = math.ceil(system.recipe().training.batch_size / processes)
     system = system._replace(overrides=system.overrides | {"batch_size": batch_size})
-    folder = RunFolder(out, system.recipe(), dataset, processes)
+    folder = RunFolder(out, recipe_for(system.recipe_name, out, dataset, system.overrides)[1], dataset, processes)
     if folder.finished():
         return
     print(f"Training {system.name}.", file=sys.stderr)

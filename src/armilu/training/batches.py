@@ -8,6 +8,7 @@ from typing import Any
 
 from armilu.models.learner import Example, Learner
 from armilu.models.pretrained import whole_words
+from armilu.notation import Turn
 from armilu.training.augment.augmenter import Augmenter
 from armilu.training.recipe import Recipe
 
@@ -39,12 +40,15 @@ def epoch_batches(lengths: Sequence[int], batch_size: int, processes: int, seed:
 
 
 class TrainingSet:
-    """A learner's examples, augmented afresh for each pass as the recipe says."""
+    """A learner's examples and those of any `more` turns, augmented afresh for each pass as the recipe says."""
 
-    def __init__(self, learner: Learner[Any], recipe: Recipe) -> None:
+    def __init__(self, learner: Learner[Any], recipe: Recipe, more: Sequence[Turn] = ()) -> None:
+        self.turns = [*learner.turns, *more]
+        encode = learner.encoder.encode
+        self.examples = learner.examples + [learner.example(encode(turn.text, turn.context)[0], turn) for turn in more]
         needs_words = recipe.augmentation.invent or recipe.augmentation.off_topic
         self.learner, words = learner, whole_words(learner.tokenizer) if needs_words else ()
-        self.augmenter = Augmenter(learner.turns, recipe, words, learner.config.schema, learner.config.types)
+        self.augmenter = Augmenter(self.turns, recipe, words, learner.config.schema, learner.config.types)
         learner.fit_output_length(self.one_pass("lengths"))  # Joined turns have longer targets than any real one.
 
     def one_pass(self, seed: str) -> Iterator[Example]:
@@ -53,7 +57,7 @@ class TrainingSet:
         A synthetic turn that is too long for the model, or has a slot that the model lacks, is replaced by a real one.
         """
         learner, turns = self.learner, self.augmenter.one_pass(random.Random(seed))
-        for turn, real_turn, real_example in zip(turns, cycle(learner.turns), cycle(learner.examples)):
+        for turn, real_turn, real_example in zip(turns, cycle(self.turns), cycle(self.examples)):
             is_new = turn is not real_turn and learner.config.ontology.has_slots_of(turn.meaning)
             parts = learner.encoder.encode(turn.text, turn.context) if is_new else []
             yield learner.example(parts[0], turn) if len(parts) == 1 else real_example

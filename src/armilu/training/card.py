@@ -41,6 +41,8 @@ class TrainingRecord:
     scored_after_export: bool = False
     #: How many held-out turns a final fit learnt after `scores` were measured.
     final_fit_turns: int = 0
+    #: How many unlabelled turns it learnt as well, with the labels that teachers gave them.
+    unlabelled_turns: int = 0
     armilu_version: str = __version__
 
     @classmethod

@@ -3,8 +3,10 @@
 import math
 import random
 import sys
+from bisect import bisect_right
 from collections import UserList
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import torch
@@ -16,6 +18,7 @@ from armilu.errors import ModelError
 from armilu.models.config import ModelConfig
 from armilu.models.hardware import fast_dropout
 from armilu.models.learner import Example, Learner
+from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.training.batches import TrainingSet, epoch_batches, steps_per_epoch
 from armilu.training.recipe import Recipe, TrainingOptions
@@ -39,6 +42,8 @@ class TrainingLoop:
     Every random draw is seeded by the epoch or the step, so a run that is resumed at any step ends with the same
     weights. The model is validated after every epoch or, without `every_epoch`, after the last. With no `validation`
     set, it never is. A tracker's steps go on from `earlier_steps`, those of an earlier loop of the same run.
+
+    With `pseudo_labelled` turns, the recipe's epochs come after some more, which have those turns as well.
     """
 
     def __init__(
@@ -49,17 +54,23 @@ class TrainingLoop:
         accelerator: Accelerator,
         every_epoch: bool = True,
         earlier_steps: int = 0,
+        pseudo_labelled: Sequence[Turn] = (),
     ) -> None:
-        self.every_epoch, self.earlier_steps = every_epoch, earlier_steps
+        self.every_epoch, self.earlier_steps, self.pseudo_labelled = every_epoch, earlier_steps, pseudo_labelled
         self.learner, self.validation, self.accelerator = learner, validation, accelerator
         self.options, self.training_set = recipe.training, TrainingSet(learner, recipe)
         options, size, processes = self.options, self.training_set.augmenter.size, accelerator.num_processes
-        #: How many passes over the turns make one epoch. A small corpus needs several to get enough steps.
-        self.passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
+        # A small corpus needs several passes in an epoch to get enough steps.
+        passes = max(1, math.ceil(options.min_steps * options.batch_size * processes / (options.epochs * size)))
         budget = options.steps_per_label * learner.config.ontology.label_count * options.batch_size * processes
-        self.passes = max(self.passes, budget // (options.epochs * size))
-        self.epoch_steps = steps_per_epoch(self.passes * size, options.batch_size, processes)
-        self.total = min(options.epochs * self.epoch_steps, options.max_steps or sys.maxsize)
+        #: For each epoch, its turns and the number of passes over them.
+        self.epochs = [(self.training_set, max(passes, budget // (options.epochs * size)))] * options.epochs
+        if pseudo_labelled:
+            self.epochs[:0] = [(TrainingSet(learner, recipe, pseudo_labelled), 1)] * options.unlabelled_epochs
+        steps = (steps_per_epoch(n * turns.augmenter.size, options.batch_size, processes) for turns, n in self.epochs)
+        #: The number of steps before each epoch, followed by the number in all of them.
+        self.edges = list(accumulate(steps, initial=0))
+        self.total = min(self.edges[-1], options.max_steps or sys.maxsize)
         self.model = accelerator.prepare(learner.train())
         optimizer = _optimizer(learner, options)
         self.schedule = get_linear_schedule_with_warmup(optimizer, round(options.warmup * self.total), self.total)
@@ -86,9 +97,8 @@ class TrainingLoop:
         hidden = None if accelerator.is_main_process else True
         with tqdm(total=self.total, initial=self.step, unit="step", file=sys.stderr, disable=hidden) as bar:
             while self.step < self.total:
-                epoch = self.step // self.epoch_steps + 1
-                first = (epoch - 1) * self.epoch_steps
-                last = min(first + self.epoch_steps, self.total)
+                epoch = bisect_right(self.edges, self.step)
+                first, last = self.edges[epoch - 1], min(self.edges[epoch], self.total)
                 self.losses *= self.step > first
                 for batch in self._batches(epoch)[self.step - first : last - first]:
                     bar.set_postfix(epoch=epoch, loss=f"{self._train_step(batch):.3f}", refresh=False)
@@ -100,8 +110,8 @@ class TrainingLoop:
 
     def _batches(self, epoch: int) -> list[list[Example]]:
         options, accelerator = self.options, self.accelerator
-        seed = f"{options.seed}-{epoch}"
-        examples = [found for n in range(self.passes) for found in self.training_set.one_pass(f"{seed}-{n}")]
+        seed, (turns, passes) = f"{options.seed}-{epoch}", self.epochs[epoch - 1]
+        examples = [found for n in range(passes) for found in turns.one_pass(f"{seed}-{n}")]
         lengths = [len(example.source.ids) for example in examples]
         batches = epoch_batches(lengths, options.batch_size, accelerator.num_processes, seed)
         return [[examples[n] for n in batch] for batch in batches[accelerator.process_index]]
@@ -134,10 +144,10 @@ class TrainingLoop:
         assert self.validation
         if not (result := validate(self.learner, self.validation, self.accelerator, self.dtype, should_stop)):
             return None
-        (config, scores), (earlier_epochs, earlier_steps) = result, divmod(self.step - 1, self.epoch_steps)
+        (config, scores), epoch = result, bisect_right(self.edges, self.step - 1)
         self.accelerator.log({f"validation/{key}": v for key, v in scores.items() if isinstance(v, float)}, self.step)
-        loss, self.losses, self.validation_due = self.losses / (earlier_steps + 1), 0.0, False
-        return EpochResult(earlier_epochs + 1, loss, config, scores)
+        loss, self.losses, self.validation_due = self.losses / (self.step - self.edges[epoch - 1]), 0.0, False
+        return EpochResult(epoch, loss, config, scores)
 
 
 def _optimizer(learner: Learner[Any], options: TrainingOptions) -> torch.optim.Optimizer:

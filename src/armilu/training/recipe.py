@@ -19,6 +19,10 @@ _FOLDER = Path(__file__).parent / "recipes"
 RECIPE_NAMES = toml_names(_FOLDER)
 #: The kind of model in a recipe file that names none.
 _DEFAULT_KIND = "tagger"
+#: The settings that matter only to a run with unlabelled turns.
+SELF_TRAINING_KEYS = ("teachers", "min_support", "unlabelled_epochs")
+#: The room that is added to the input for each further turn of context.
+_TOKENS_PER_TURN = 20
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +38,9 @@ class TrainingOptions(OptionGroup):
     new_learning_rate: float = option(2e-3, "the peak learning rate of new outputs and new tokens")
     warmup: float = option(0.06, "the share of the steps over which the learning rate rises", most=1)
     weight_decay: float = option(0.01, "AdamW's weight decay")
+    teachers: int = option(3, "how many teachers to train for --unlabelled, unless --teacher gives them", least=1)
+    min_support: float = option(0.5, "the teachers' mean confidence that an unlabelled turn needs to be learnt", most=1)
+    unlabelled_epochs: int = option(1, "epochs with the unlabelled turns, before those without them", least=1)
     seed: int = option(0, "the seed for new weights, dropout, augmentation and the order of batches", most=2**32 - 1)
 
 
@@ -78,8 +85,8 @@ class Recipe:
         """Return every setting by its key, as a recipe file would list them."""
         return {"kind": self.kind} | self.model.to_dict() | self.training.to_dict() | self.augmentation.to_dict()
 
-    def switched_off(self) -> dict[str, str]:
-        """Return the settings that other settings of this recipe switch off, each with the cause."""
+    def switched_off(self, has_logs: bool = False, has_teachers: bool = False) -> dict[str, str]:
+        """Return the settings that other settings or the run's inputs switch off, each with the cause."""
         cases = [
             ("new_learning_rate", not self.model.has_new_parameters, "this model has only pretrained weights"),
             ("off_topic", self.model.single_intent, "one_intent gives every turn an intent"),
@@ -87,14 +94,17 @@ class Recipe:
             ("listed", not self.augmentation.swap, "swap is 0"),
             ("typed", not self.augmentation.swap, "swap is 0"),
             ("joiners", not self.augmentation.compose, "compose is 0"),
+            ("teachers", has_teachers, "--teacher gives them"),
+            *((key, not has_logs, "there is no --unlabelled") for key in SELF_TRAINING_KEYS),
         ]
         return {key: cause for key, is_off, cause in cases if is_off}
 
 
-def load_recipe(name: str, turns: int = 0, /, **overrides: Any) -> Recipe:
+def load_recipe(name: str, turns: int = 0, reach: int = 0, /, **overrides: Any) -> Recipe:
     """Load a shipped recipe by its name, or a TOML file by its path, and replace the settings in `overrides`.
 
     If there are `LARGE_DATA` training `turns` or more, the file's table `large_data` replaces its other settings first.
+    If it has `max_context_turns`, its context grows up to that, to hold links that `reach` so many turns back.
     Raises DataError for a setting that does not exist, has a wrong value, or belongs to another kind of model.
     """
     overrides = {key: _plain_value(value) for key, value in overrides.items()}
@@ -103,6 +113,7 @@ def load_recipe(name: str, turns: int = 0, /, **overrides: Any) -> Recipe:
         raise DataError(f"{name}: large_data must be a table of settings")
     _check_keys(large, stored["kind"], name)
     stored |= large if turns >= LARGE_DATA else {}
+    _widen_context(stored, reach if "context_turns" not in overrides else 0, name)
     # If `overrides` changes the kind, the file's settings for its own kind are simply left behind.
     settings = stored | overrides
     _check_keys(stored, stored["kind"], name)
@@ -110,6 +121,16 @@ def load_recipe(name: str, turns: int = 0, /, **overrides: Any) -> Recipe:
     model, training, augmentation = (group.from_dict(settings) for group in _groups(settings["kind"]))
     given = (key for key, value in (overrides if name in RECIPE_NAMES else settings).items() if value)
     return Recipe(settings["kind"], model, training, augmentation, frozenset(given))
+
+
+def _widen_context(settings: dict[str, Any], reach: int, name: str) -> None:
+    """Replace a recipe file's `max_context_turns` with the context and the input length that some links need."""
+    most = settings.pop("max_context_turns", 0)
+    turns, length = (settings.get(key, getattr(ModelOptions, key)) for key in ("context_turns", "max_length"))
+    if type(most) is not int:
+        raise DataError(f"{name}: max_context_turns must be a whole number, not {most!r:.60}")
+    if type(turns) is type(length) is int and (more := min(reach, most) - turns) > 0:
+        settings |= {"context_turns": turns + more, "max_length": length + more * _TOKENS_PER_TURN}
 
 
 def stored_recipe(settings: Mapping[str, Any]) -> Recipe:

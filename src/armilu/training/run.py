@@ -30,7 +30,8 @@ from armilu.training.privacy import without_quoted_constants
 from armilu.training.processes import accelerator_session, in_any_process, on_main_process
 from armilu.training.recipe import Recipe
 from armilu.training.resume import is_in_final_fit, load_state, save_state
-from armilu.training.run_folder import LOGS_FOLDER, RunFolder, public_settings
+from armilu.training.run_folder import LOGS_FOLDER, RunFolder, is_main_process, public_settings
+from armilu.training.teachers import pseudo_labelled, teacher_runs
 from armilu.training.validation import should_replace, training_and_validation
 from armilu.values.schema import Schema
 from armilu.values.slot_types import describe_inferred
@@ -41,8 +42,13 @@ _SECONDS_BETWEEN_SAVES = 300
 def train_model(folder: RunFolder, recipe_name: str, log_with: Sequence[str], save_every: int) -> TrainingRecord:
     """Train the run of a folder to its end, resuming it if it was stopped, and return its best checkpoint's record.
 
-    The caller's random state is preserved.
+    Any teachers are trained first. The caller's random state is preserved.
     """
+    for teacher in (teachers := teacher_runs(folder)):
+        if not teacher.finished():
+            if is_main_process():
+                print(f"Teacher {teachers.index(teacher) + 1} of {len(teachers)}.", file=sys.stderr)
+            train_model(teacher, recipe_name, (), save_every)
     with (
         accelerator_session(folder.precision_to_use(), log_with, folder.path / LOGS_FOLDER) as accelerator,
         torch.random.fork_rng(devices=[accelerator.device] if accelerator.device.type == "cuda" else []),
@@ -76,8 +82,15 @@ class Run:
         if left_out := len(self.training) - len(learner.examples):
             self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
         self._log_types(learner, {})
+        self.voted = pseudo_labelled(folder, accelerator)
+        more = self._learnable(learner)
+        if folder.logs:
+            counts = len(more), len(folder.logs.turns)
+            self._log("Self-training on {:,} of {:,} unlabelled turns, on which the teachers agree.".format(*counts))
         # A final fit takes its last step's weights, so the scores that stand for it must be from a last step too.
-        self.loop = TrainingLoop(learner, folder.recipe, validation, accelerator, every_epoch=not self.held_out)
+        self.loop = TrainingLoop(
+            learner, folder.recipe, validation, accelerator, not self.held_out, pseudo_labelled=more
+        )
         if folder.recipe.augmentation.compose and not self.loop.training_set.augmenter.joiner.count:
             self._log("No turns can be joined, because compose needs turns that have no context and different intents.")
         self.best: Scores | None = None
@@ -110,12 +123,17 @@ class Run:
             turns = without_quoted_constants(turns, recipe.model.context_turns * copies, schema)
         return make_learner(recipe, turns, schema)
 
+    def _learnable(self, learner: Learner[Any]) -> list[Turn]:
+        """Return the pseudo-labelled turns that a model can learn. Its labels come from the labelled turns alone."""
+        return [turn for turn in self.voted if learner.config.ontology.covers(turn.meaning) and learner.can_learn(turn)]
+
     def _begin_final_fit(self) -> None:
         self._log(f"Final fit: training again, with the {len(self.held_out):,} held-out turns too.")
         self.accelerator.free_memory()
         learner = self._learner(self.training + self.held_out)
         self._log_types(learner, self.loop.learner.config.types)
-        self.loop = TrainingLoop(learner, self.folder.recipe, None, self.accelerator, earlier_steps=self.loop.total)
+        recipe, earlier_steps, more = self.folder.recipe, self.loop.total, self._learnable(learner)
+        self.loop = TrainingLoop(learner, recipe, None, self.accelerator, True, earlier_steps, more)
 
     def _resume(self) -> None:
         works = partial(on_main_process, self.accelerator, self._checkpoint_works)
@@ -192,9 +210,10 @@ class Run:
         self._write_checkpoint(config, record, predictions_before(path, self.held_out))
 
     def _write_checkpoint(self, config: ModelConfig, record: TrainingRecord, earlier: EarlierPredictions) -> None:
+        record = replace(record, unlabelled_turns=len(self.loop.pseudo_labelled))
         with staged(self.folder.path, last=CONFIG_FILE) as draft:
             self.loop.learner.save(draft, config)
-            save_trained_turns(draft, self.loop.learner.turns, earlier)
+            save_trained_turns(draft, [*self.loop.learner.turns, *self.loop.pseudo_labelled], earlier)
             write_card(draft, record, config, self.folder.path.resolve().name)
 
     def _log_types(self, learner: Learner[Any], before: dict[str, str]) -> None:

@@ -2,6 +2,8 @@
 
 import os
 import random
+import shutil
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,21 +16,25 @@ from armilu.files import check_version, file_sha256, read_json, require_vacant, 
 from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
 from armilu.models.integrity import check_model
-from armilu.training.recipe import Recipe, applicable_settings, stored_recipe
+from armilu.training.context import link_reach
+from armilu.training.logs import Logs
+from armilu.training.recipe import Recipe, applicable_settings, load_recipe, stored_recipe
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 LOGS_FOLDER = "logs"
 
 _RUN_FILE = "run.json"
 _STATE_FILE = "resume.safetensors"
+_SCRATCH_FOLDER = ".self-training"
 #: With fewer dialogues than this, validating on a tenth of them is not worth the loss of training data.
 _MIN_DIALOGUES_TO_HOLD_OUT = 200
 #: The settings that the oldest files of version 1 lack, with the values that those runs had in effect.
 _ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
-#: What a message says if one of the two digests has changed.
+#: What a message says if one of the digests has changed.
 _DIGESTS = {
     "data": "its training or validation turns differ, or its schema",
     "base_files": "its base model's weights differ",
+    "unlabelled": "its unlabelled turns or its teachers differ",
 }
 _KEYS = (
     "finished",
@@ -39,6 +45,7 @@ _KEYS = (
     "held_out_dialogues",
     "keeps_quoted_constants",
     "began_before_base",
+    "keeps_its_context",
 )
 #: What the recipe `starter` was before version 3.
 _FORMER_STARTER = "minilm"
@@ -47,6 +54,11 @@ _FORMER_STARTER = "minilm"
 def launched_processes() -> int:
     """Return the number of processes that `accelerate launch` started, or 1 without it."""
     return int(os.environ.get("WORLD_SIZE", 1))
+
+
+def is_main_process() -> bool:
+    """Tell whether this is the first of the processes that `accelerate launch` started, or the only process."""
+    return os.environ.get("RANK", "0") == "0"
 
 
 def public_settings(recipe: Recipe) -> dict[str, Any]:
@@ -61,11 +73,16 @@ def finished_processes(folder: Path, dataset: Dataset) -> int | None:
     return stored["processes"] if stored and stored["finished"] else None
 
 
-def recipe_to_load(name: str, folder: Path, dataset: Dataset) -> str:
-    """Return the recipe that a name stands for in a folder. A run that began with the former `starter` keeps that."""
+def recipe_for(name: str, folder: Path, dataset: Dataset, settings: Mapping[str, Any]) -> tuple[str, Recipe]:
+    """Load a recipe as it suits some data, and return it with its name.
+
+    If the folder holds a run from an earlier release, the recipe is what the name stood for then.
+    """
     has_run = (folder / _STATE_FILE).exists() or (folder / CONFIG_FILE).exists()
-    is_former = name == "starter" and has_run and (read_run(folder, dataset) or {}).get("began_before_base")
-    return _FORMER_STARTER if is_former else name
+    stored = (read_run(folder, dataset) if has_run else None) or {}
+    name = _FORMER_STARTER if name == "starter" and stored.get("began_before_base") else name
+    reach = 0 if stored.get("keeps_its_context") else link_reach(dataset)
+    return name, load_recipe(name, dataset.sizes.get("train", 0), reach, **settings)
 
 
 @dataclass(frozen=True)
@@ -78,6 +95,12 @@ class RunFolder:
     processes: int
     #: With `auto`, a run that is resumed keeps the precision that it began in.
     precision: str = "auto"
+    logs: Logs | None = None
+
+    @property
+    def scratch(self) -> Path:
+        """The folder in which an unfinished run keeps its teachers and their parses."""
+        return self.path / _SCRATCH_FOLDER
 
     @property
     def state_file(self) -> Path:
@@ -111,7 +134,8 @@ class RunFolder:
         if stored and (self.state_file.exists() or (self.path / CONFIG_FILE).exists()):
             how = "; ".join(differences)
             raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")
-        require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE])  # A run that saved nothing may be replaced.
+        # A run that saved nothing may be replaced. Its teachers are runs too, which say what they are themselves.
+        require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE, *[_SCRATCH_FOLDER] * bool(self.logs)])
         return False
 
     def check_finished_model(self) -> None:
@@ -133,6 +157,8 @@ class RunFolder:
         """Mark the run as finished, and remove the state that was kept for resuming it."""
         self._write(precision, finished=True)
         self.state_file.unlink(missing_ok=True)
+        if self.logs:
+            shutil.rmtree(self.scratch)
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
@@ -141,6 +167,7 @@ class RunFolder:
             "recipe": public_settings(self.recipe),
             "data": self.dataset.digest,
             "base_files": _weight_digests(Path(self.recipe.model.base_location)),
+            "unlabelled": self.logs and self.logs.digest,
             "processes": self.processes,
         }
 
@@ -162,7 +189,8 @@ class RunFolder:
         header = {"format_version": FORMAT_VERSION, "finished": finished, "precision": precision}
         choices = {"held_out_dialogues": self.held_out_dialogues, "keeps_quoted_constants": self.keeps_quoted_constants}
         stored = read_run(self.path, self.dataset)
-        choices["began_before_base"] = bool(stored and stored["began_before_base"] and not self._differences(stored))
+        earlier = stored if stored and not self._differences(stored) else {}
+        choices |= {key: earlier.get(key, False) for key in ("began_before_base", "keeps_its_context")}
         with staged(self.path / _RUN_FILE) as draft:
             write_json(draft, header | self._identity | choices)
 
@@ -174,7 +202,7 @@ def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
     check_version(stored := read_json(path), FORMAT_VERSION, path)
     try:
         stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
-        stored.setdefault("began_before_base", True)
+        stored = {"began_before_base": True, "keeps_its_context": True, "unlabelled": None} | stored
         run = {key: stored[key] for key in _KEYS}
         return run | {
             "recipe": _with_newer_settings(run["recipe"]),

@@ -1,0 +1,89 @@
+"""The teachers of a run: the runs that train them, and the labels that they give to the unlabelled turns."""
+
+import sys
+from dataclasses import replace
+from functools import partial
+from itertools import batched
+from pathlib import Path
+from typing import Any
+
+from accelerate import Accelerator
+from accelerate.utils import gather_object
+from tqdm import tqdm
+
+from armilu.data.rows import turn_from_row
+from armilu.files import read_json, staged, write_json
+from armilu.hub.download import sha256
+from armilu.models.config import weight_checksums
+from armilu.models.loading import load
+from armilu.models.model import Prediction
+from armilu.models.parser import CHUNK_SIZE
+from armilu.notation import Turn
+from armilu.training.logs import Logs
+from armilu.training.processes import on_main_process
+from armilu.training.recipe import SELF_TRAINING_KEYS, TrainingOptions
+from armilu.training.run_folder import RunFolder
+from armilu.training.voting import vote
+
+
+def teacher_runs(folder: RunFolder) -> list[RunFolder]:
+    """Return the runs that train a run's teachers. There are none if it has no logs, or was given its teachers.
+
+    Each has the run's recipe with another seed. None learns a turn that the run holds out.
+    """
+    if not folder.logs or folder.logs.teachers:
+        return []
+    dataset, held_out, options = folder.dataset, set(folder.held_out_dialogues), folder.recipe.training
+    rows = {split: dataset.read_rows(split) for split in ("train", "validation") if split in dataset.sizes}
+    if held_out:
+        rows["validation"] = [row for row in rows["train"] if row["dialogue_id"] in held_out]
+        rows["train"] = [row for row in rows["train"] if row["dialogue_id"] not in held_out]
+    sizes = {split: len(found) for split, found in rows.items()}
+    dataset = replace(dataset, sizes=sizes, read_rows=rows.__getitem__, drawn=False)
+    # A teacher's run is the same whatever is later done with its votes.
+    plain = replace(options, **{key: getattr(TrainingOptions, key) for key in SELF_TRAINING_KEYS})
+    seeds = ((options.seed + n) % 2**32 for n in range(1, options.teachers + 1))
+    recipes = (replace(folder.recipe, training=replace(plain, seed=seed)) for seed in seeds)
+    return [
+        RunFolder(folder.scratch / f"teacher-{n}", recipe, dataset, folder.processes, folder.precision)
+        for n, recipe in enumerate(recipes, 1)
+    ]
+
+
+def pseudo_labelled(folder: RunFolder, accelerator: Accelerator) -> list[Turn]:
+    """Label a run's unlabelled turns by its teachers' vote, and return those whose label has enough support."""
+    if not (logs := folder.logs):
+        return []
+    teachers = logs.teachers or [run.path for run in teacher_runs(folder)]
+    votes = zip(*(_predictions(teacher, logs, folder.scratch, accelerator) for teacher in teachers), strict=True)
+    labels = ((turn, vote(its, turn.meaning)) for turn, its in zip(logs.turns, votes, strict=True))
+    least = folder.recipe.training.min_support
+    return [replace(turn, meaning=label.meaning) for turn, label in labels if label.confidence >= least]
+
+
+def _predictions(teacher: Path, logs: Logs, scratch: Path, accelerator: Accelerator) -> list[Prediction]:
+    """Return a teacher's parse of each turn. They are stored, so that a resumed run learns the same labels."""
+    name = sha256(repr((logs.digest, weight_checksums(teacher))).encode())[:16]
+    if not on_main_process(accelerator, (path := scratch / f"parses-{name}.json").exists):
+        rows = _parse(teacher, logs.turns, accelerator)
+        on_main_process(accelerator, partial(_store, path, rows))
+    return [
+        Prediction(turn_from_row(row | {"text": turn.text}).meaning, row["confidence"])
+        for turn, row in zip(logs.turns, read_json(path)["parses"], strict=True)
+    ]
+
+
+def _parse(teacher: Path, turns: list[Turn], accelerator: Accelerator) -> list[dict[str, Any]]:
+    """Parse some turns, of which each process takes a share."""
+    parser, rows = load(teacher, str(accelerator.device)), []
+    hidden = None if accelerator.is_main_process else True
+    with accelerator.split_between_processes(turns) as share:
+        for chunk in batched(tqdm(share, unit=" turns", file=sys.stderr, disable=hidden), CHUNK_SIZE, strict=False):
+            parses = parser.parse([turn.text for turn in chunk], [turn.context for turn in chunk])
+            rows += [Turn(p.text, p.meaning).labels() | {"confidence": p.confidence} for p in parses]
+    return gather_object(rows)[: len(turns)]
+
+
+def _store(path: Path, rows: list[dict[str, Any]]) -> None:
+    with staged(path) as draft:
+        write_json(draft, {"parses": rows})

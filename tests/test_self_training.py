@@ -1,0 +1,140 @@
+"""`armilu train --unlabelled`: the turns that are read, the teachers' vote, and the run that learns from it."""
+
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+from test_training import launch
+
+import armilu
+from armilu.data.dataset import open_dataset
+from armilu.models.model import Prediction
+from armilu.models.ontology import Ontology
+from armilu.models.tagger.learner import TaggerLearner
+from armilu.training.logs import read_logs
+from armilu.training.voting import vote
+
+CHEAP = '(h / Hotel-Inform :Price (p / Price :op1 "cheap"))'
+CHEAP_NORTH = '(h / Hotel-Inform :Price (p / Price :op1 "cheap") :Area (a / Area :op1 "north"))'
+THANKS, NOTHING = "(g / general-thank)", "(a / and)"
+LOGGED = [
+    f"I need a {price} hotel in the {area} , Zebedee" for price in ("cheap", "expensive") for area in ["north", "south"]
+]
+
+
+@pytest.fixture
+def logs(tmp_path):
+    (path := tmp_path / "logs.txt").write_text("\n".join([*LOGGED, "I need a taxi to the museum"]))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("votes", "evidence", "label", "support"),
+    [
+        ([(CHEAP, 0.6), (CHEAP, 0.6), (THANKS, 0.9)], NOTHING, CHEAP, 0.4),
+        ([(CHEAP, 0.2), (CHEAP, 0.1), (THANKS, 0.9)], NOTHING, THANKS, 0.3),
+        ([(CHEAP, 0.5), (THANKS, 0.9)], CHEAP, CHEAP, 0.5),
+        ([(CHEAP, 0.5), (CHEAP_NORTH, 0.8)], CHEAP, CHEAP_NORTH, 0.6),
+        ([(THANKS, 0.8)], CHEAP, THANKS, 0.4),
+        ([(NOTHING, 0.9), (NOTHING, 0.7)], NOTHING, NOTHING, 0.8),
+    ],
+)
+def test_a_vote_weighs_confidence_and_evidence_that_may_lack_acts(votes, evidence, label, support):
+    chosen = vote([Prediction(armilu.loads(graph), weight) for graph, weight in votes], armilu.loads(evidence))
+    assert (chosen.meaning, chosen.confidence) == (armilu.loads(label), pytest.approx(support))
+
+
+def test_an_ontology_covers_only_its_own_labels_and_kinds_of_value():
+    ontology = Ontology.from_meanings(map(armilu.loads, ['(h / Hotel-Inform :Parking "yes")', THANKS]))
+    graphs = [
+        THANKS,
+        NOTHING,
+        '(h / Hotel-Inform :Parking "yes")',
+        '(h / Hotel-Inform :Parking "no")',
+        CHEAP,
+        "(b / bye)",
+    ]
+    assert [ontology.covers(armilu.loads(graph)) for graph in graphs] == [True] * 3 + [False] * 3
+
+
+def test_repeats_and_labelled_turns_are_left_out(data, tmp_path, capsys):
+    dataset = open_dataset(data)
+    rows = [
+        {"text": "Hello"},
+        {"text": "hello "},
+        {"text": "Hello", "context": ["Hi"], "penman": THANKS},
+        {"text": " "},
+    ]
+    rows += [dataset.turns("train")[0].row(), {"text": dataset.turns("test")[0].text, "context": ["Another one"]}]
+    (path := tmp_path / "logs.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    turns = read_logs([path], [], dataset).turns
+    assert [(turn.context, armilu.dumps(turn.meaning)) for turn in turns] == [((), NOTHING), (("Hi",), THANKS)]
+    assert "Left out 4 unlabelled turns" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "cause"),
+    [
+        ('{"text": "hi"}\n{"text": 3}', [], "line 2: text must be a string"),
+        ('{"text": "hi", "penman": "(a /"}', [], "the `penman` of turn 1"),
+        ("", [], "none that the labelled data lacks"),
+        ('{"text": "hi"}', ["--teacher", "starter"], "knows none of the intents"),
+        (None, ["--teacher", "starter"], "give that too"),
+    ],
+)
+def test_a_mistake_is_refused_before_training(cli, examples, content, options, cause):
+    Path("logs.jsonl").write_text(content or "")
+    options = options if content is None else [*options, "--unlabelled", "logs.jsonl"]
+    assert cause in cli("train", "--data", examples, "--out", "model", *options).refusal
+    assert not Path("model").exists()
+
+
+@pytest.mark.parametrize(("recipe", "base"), [("tagger", "bert"), ("generator", "t5")])
+@pytest.mark.slow
+def test_a_teachers_labels_are_learnt_first_and_no_text_of_the_logs_is_kept(
+    cli, data, bases, logs, tmp_path, recipe, base
+):
+    options = ["--recipe", recipe, "--base", bases / base, "--data", data, "--out", out := tmp_path / "out"]
+    options += ["--epochs", 1, "--min-steps", 0, "--unlabelled", logs, "--min-support", 0]
+    said = cli("train", *options, "--teacher", "starter").err
+    assert "Self-training on 4 of 5 unlabelled turns" in said  # The data has no intent for a taxi.
+    assert "epoch 2," in said and "learnt 4 more turns" in (out / "README.md").read_text()
+    assert all(file.is_file() and b"Zebedee" not in file.read_bytes() for file in out.iterdir())
+    assert "trained to its end" in cli("train", *options, "--teacher", "starter").err
+    assert "its unlabelled turns or its teachers differ" in cli("train", *options).refusal
+
+
+@pytest.mark.parametrize("stop_at", [4, 7])
+@pytest.mark.slow
+def test_a_run_that_is_stopped_in_a_teacher_or_after_them_ends_the_same(examples, tiny_starter, monkeypatch, stop_at):
+    Path("logs.txt").write_text("Book a table for Monday\nThanks a lot\nI want to order a pizza")
+    settings = {"unlabelled": "logs.txt", "teachers": 2, "min_support": 0, "max_steps": 3}
+    forward, learnt = TaggerLearner.forward, []
+
+    def stopping(self, batch):
+        learnt.append(len(self.turns))
+        if len(learnt) == stop_at:
+            os.kill(os.getpid(), signal.SIGINT)
+        return forward(self, batch)
+
+    armilu.train(examples, "whole/model", **settings)
+    monkeypatch.setattr(TaggerLearner, "forward", stopping)
+    with pytest.raises(KeyboardInterrupt):
+        armilu.train(examples, "model", **settings)
+    armilu.train(examples, "model", **settings)
+    assert learnt == [17] * 9 + [20] * 3  # Only the final fit learns the held-out turns.
+    whole, resumed = ({f.name: f.read_bytes() for f in Path(name).iterdir()} for name in ("whole/model", "model"))
+    assert whole == resumed
+
+
+@pytest.mark.slow
+def test_two_processes_share_the_labelling_and_the_final_fit(examples, bases):
+    Path("logs.txt").write_text("Book a table for Monday\nThanks a lot\nI want to order a pizza")
+    options = ["--data", examples, "--out", "model", "--base", bases / "bert", "--max-steps", 2]
+    done = launch(ROOT / "train.py", *options, "--unlabelled", "logs.txt", "--teachers", 1, "--min-support", 0)
+    assert done.returncode == 0, done.stderr
+    record = json.loads(Path("model/training.json").read_text())
+    assert (record["processes"], record["unlabelled_turns"], record["final_fit_turns"]) == (2, 3, 3)
