@@ -14,6 +14,8 @@ type Row = dict[str, Any]
 type Figures = dict[str, float]
 
 #: The intent that holds every slot of NLU++, which ties no slot to an intent. It is not scored.
+#: How many of SNIPS's other training turns serve as unlabelled logs.
+_LOGGED = 3000
 _SLOT_HOLDER = "inform"
 SURE = 0.9
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -25,7 +27,7 @@ class Benchmark(NamedTuple):
     source: Path
     tests: list[Row]
     score: Callable[[Sequence[Row], Sequence[Row]], Figures]
-    #: The options of `armilu train`. The peers are set up for English, and skip a benchmark that needs any.
+    #: The options of `armilu train`. The peers learn from English labelled turns only, and skip a benchmark with any.
     options: tuple[str, ...] = ()
 
 
@@ -36,9 +38,11 @@ def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
     found = {path.name: Benchmark(path / "nlu.yml", _lines(path / "test.jsonl"), everyday) for path in assistants}
     folds = [_nlupp(data / f"nlupp/banking/fold{n}.json") for n in range(20 if split == "test" else 8)]
     found["nlu++"] = Benchmark(_write(scratch / "nlupp.jsonl", folds[0]), [r for f in folds[1:] for r in f], f1_scores)
-    few, _ = _ten_of_each_intent(_rows(data / "snips/train"))
+    few, others = _ten_of_each_intent(_rows(data / "snips/train"))
     tests = _rows(data / "snips" / ("test" if split == "test" else "dev"))
     found["snips"] = Benchmark(_write(scratch / "snips.jsonl", few), tests, f1_scores)
+    logs = _write(scratch / "logs.jsonl", ({"text": row["text"]} for row in random.Random(0).sample(others, _LOGGED)))
+    found["snips+logs"] = found["snips"]._replace(options=("--unlabelled", str(logs)))
     few, tests = _ten_of_each_intent(_rows(data / "massive/de-DE_dev.jsonl"))
     found["german"] = Benchmark(_write(scratch / "german.jsonl", few), tests, f1_scores, ("--base", _MULTILINGUAL))
     for name in ("banking77", "clinc150"):

@@ -49,6 +49,10 @@ CASES = {
         "no children|zero": [0],
         "between 3 and 5|3-5|three to five": [span(3, 5)],
         "between two hundred and three hundred": [span(200, 300)],
+        "two to three hundred|200-300": [span(200, 300)],
+        "fifty to two hundred": [span(50, 200)],
+        "between 1 and 1.5 million|1-1.5 million": [span(1_000_000, 1_500_000)],
+        "a million and a half|2 trillion|no problem|a moment|a few people": [],
         "at least 4|4 or more": [span(4, None)],
         "a few|3 or 4|2 adults and 2 kids|6pm|many|": [],
         "007|0421|07700 900123|5551234567|555-1234|one two three four": [],
@@ -61,7 +65,7 @@ CASES = {
         "a fortnight|two weeks|14 nights": ["P14D"],
         "a year and a half|18 months": ["P1Y6M"],
         "2 to 3 hours|2-3 hours": [span("PT2H", "PT3H")],
-        "a few days|5|half a month|3 working days": [],
+        "a few days|5|half a month|3 working days|3 days 2 nights": [],
     },
     "time": {
         "6pm|6 p.m.|six p m|18:00|eighteen hundred|six in the evening|six tonight|1800 hours|about 6pm|sixish pm": [
@@ -73,7 +77,8 @@ CASES = {
         "07:00|oh seven hundred": ["07:00"],
         "noon|12pm|12 noon|midday": ["12:00"],
         "midnight|12am|24:00|12 at night": ["00:00"],
-        "5 to 12 pm": ["11:55"],
+        "five minutes to 12 pm|5 minutes to twelve in the morning": ["11:55"],
+        "10 to 11am": ["10:50", span("10:00", "11:00")],
         "3 at night": ["03:00"],
         "in 8 hours": ["17:00"],
         "after 6pm": [span("18:00", None)],
@@ -97,6 +102,11 @@ CASES = {
         "the first Monday in May 2027": ["2027-05-03"],
         "the end of the month|the last day of this month": ["2027-03-31"],
         "Christmas Eve this year|the day before Christmas 2027": ["2027-12-24"],
+        "last Friday the 26th": ["2027-02-26"],
+        "12 Jan 15|Jan 12, '15": ["2015-01-12"],
+        "last Christmas": ["2026-12-25"],
+        "within 3 days": [span("2027-03-01", "2027-03-04")],
+        "later this week|9-5": [],
         "Good Friday 2027": ["2027-03-26"],
         "31 February|29 Feb 2027|the 32nd|3/4|3/4/27|Friday 6 March": [],
         "the same day|the next day|weeks ago|in 99999 years": [],
@@ -110,6 +120,10 @@ CASES = {
         "8am": ["2027-03-02T08:00:00"],
         "tonight at 1": ["2027-03-02T01:00:00"],
         "midnight tomorrow": ["2027-03-03T00:00:00", "2027-03-02T00:00:00"],
+        "midnight tonight|today 24:00": ["2027-03-02T00:00:00"],
+        "tonight until 2am": [span(None, "2027-03-02T02:00:00")],
+        "tonight from 12 to 2": [span("2027-03-02T00:00:00", "2027-03-02T02:00:00")],
+        "this time tomorrow|2027-03-02T09:00:00.000": ["2027-03-02T09:00:00"],
         "3 March 2027": ["2027-03-03"],
         "tomorrow morning": [span("2027-03-02T06:00:00", "2027-03-02T12:00:00")],
         "29 February 2027": [],
@@ -124,6 +138,8 @@ CASES = {
         "last month|February 2027": [span("2027-02-01", "2027-02-28")],
         "the last 3 days": [span("2027-02-26", "2027-03-01")],
         "the next 2 hours": [span("2027-03-01T09:00:00", "2027-03-01T11:00:00")],
+        "over the last year": [span("2026-03-01", "2027-03-01")],
+        "9-5": [span("09:00", "17:00"), span("21:00", "05:00")],
         "2020-2022": [span("2020-01-01", "2022-12-31")],
         "2-3 hours": [span("PT2H", "PT3H")],
         "lately|from 5 March 2027 to 3 March 2027": [],
@@ -175,6 +191,10 @@ def test_a_direction_and_usual_hours_settle_a_value():
     assert readings("3 February", "date", direction="future") == ["2028-02-03"]
     assert readings("from Monday to Thursday", "interval", direction="past") == [span("2027-02-22", "2027-02-25")]
     assert readings("at 7", "time", hours="17:00-02:00") == ["19:00"]
+    assert readings("the first Monday in March", "date", now="2027-03-03", direction="future") == ["2028-03-06"]
+    assert readings("the weekend", "interval", direction="past") == [span("2027-02-27", "2027-02-28")]
+    assert readings("at 7", "datetime", direction="future")[0] == "2027-03-01T19:00:00"
+    assert readings("june-august", "interval", direction="future") == [span("2027-06-01", "2027-08-31")]
     assert readings("at 1", "time", hours="17:00-02:00") == ["01:00"]
     assert readings("7am", "time", hours="17-23") == ["07:00"]
     assert readings("at 3", "time", hours="17-23") == ["03:00", "15:00"]
@@ -210,6 +230,8 @@ def test_one_instant_in_two_zones_is_not_one_entry_of_the_cache():
         ("de", "number", "1.200", [1200]),
         ("fr", "number", "trois et demi", []),
         ("fr", "datetime", "demain \u00e0 18h30", ["2027-03-02T18:30:00"]),
+        ("fr", "time", "midi", ["12:00"]),
+        ("ja", "date", "3\u67084\u65e5", ["2027-03-04", "2026-03-04"]),
         ("fr", "time", "10 \u00e0 12", []),
         ("ru", "duration", "2 \u0447\u0430\u0441\u0430", ["PT2H"]),
         ("ja", "date", "\u660e\u65e5", ["2027-03-02"]),
@@ -230,6 +252,7 @@ def test_another_language_gets_what_the_libraries_know_and_otherwise_nothing(loc
         ({"locale": "zz-ZZ"}, "locale must be"),
         ({"direction": "back"}, "past or future"),
         ({"hours": "9am-5pm"}, "24-hour clock"),
+        ({"hours": "9-5"}, "24-hour clock"),
         ({"type": "colour"}, "the type must be one of"),
         ({"text": 7}, "text must be a string"),
     ],

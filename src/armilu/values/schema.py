@@ -158,6 +158,16 @@ def usual_hours(hours: str) -> tuple[time, time] | None:
     return time(hour % 24, minute), time(last_hour % 24, last_minute)
 
 
+def check_hints(direction: str, hours: str, place: str = "") -> None:
+    """Raise DataError, with `place` at the start of its message, if a slot's direction or hours are malformed."""
+    if direction and direction not in _DIRECTIONS:
+        raise DataError(f"{place}the direction must be past or future, not {direction!r:.60}")
+    found = _HOURS.fullmatch(hours)
+    is_12_hour = found and int(found[3]) < int(found[1]) <= 12 and not found[3].startswith("0")  # As in 9-5.
+    if hours and (not found or is_12_hour):
+        raise DataError(f"{place}the hours must be a range on the 24-hour clock, like 9:00-17:30, not {hours!r:.60}")
+
+
 def _filled(part: Schema | SlotSchema) -> dict[str, Any]:
     return {member.name: value for member in fields(part) if (value := getattr(part, member.name))}
 
@@ -172,10 +182,8 @@ def _slot(content: Any, place: str) -> SlotSchema:
     description, kind, direction, hours = (_text(table.get(key), f"{place}: {key}") for key in _SINGLE_KEYS)
     if kind and kind not in (*TYPES, TEXT) and not {".", "/"} & set(kind):
         raise DataError(f"{place}: the type must be one of {', '.join(TYPES)}, {TEXT}, not {kind!r:.60}")
-    if direction and direction not in _DIRECTIONS:
-        raise DataError(f"{place}: the direction must be past or future, not {direction!r:.60}")
-    if hours and not _HOURS.fullmatch(hours):
-        raise DataError(f"{place}: the hours must be a range on the 24-hour clock, like 9:00-17:30, not {hours!r:.60}")
+    check_hints(direction, hours, f"{place}: ")
+    kind = description if content in TYPES and not kind else kind  # `day: date` is short for its type too.
     values, patterns = (_texts(table.get(key), f"{place}: {key}") for key in ("values", "patterns"))
     synonyms = _synonyms(table.get("synonyms"), f"{place}: synonyms")
     return SlotSchema(description, kind, values, synonyms, patterns, direction, hours)

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from armilu.notation import Act
+from armilu.notation.frame import fold
 from armilu.values.resolution.locales import is_english
 from armilu.values.resolution.reference import Reference
 from armilu.values.resolution.resolver import as_plain_data, readings_of
@@ -33,7 +34,9 @@ def resolve_acts(
         words = schema.synonym(slot, value) or value
         if words == value and act.start is not None and act.end and is_english(locale):
             words = text[slice(*whole_expression(text, (act.start, act.end), spans, type, reference))]
-        readings = (readings_of(said, type, reference) for said in (words, value, act.canonical or value))
-        return as_plain_data(next(filter(None, readings), ()))
+        readings = readings_of(words, type, reference)
+        if not readings and act.canonical and fold(act.canonical) != fold(value):
+            readings = readings_of(act.canonical, type, reference)
+        return as_plain_data(readings)
 
     return [resolved(act) if n < MAX_ACTS else None for n, act in enumerate(acts)]

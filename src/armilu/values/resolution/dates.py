@@ -25,7 +25,9 @@ from armilu.values.resolution.reference import Reference
 
 DATE = Grammar[Period]()
 
-DAY_PART = "morning|afternoon|evening|night"
+#: The hours at which each part of the day starts and ends.
+DAY_PARTS = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 22), "night": (18, 6)}
+DAY_PART = "|".join(DAY_PARTS)
 ORDINAL = r"\d\d?(?:st|nd|rd|th)"
 NAMED_DAYS = {"today": 0, "now": 0, "right now": 0, "tomorrow": 1, "tmrw": 1, "tmr": 1, "yesterday": -1}
 NAMED_DAYS |= dict.fromkeys(("tommorow", "tomorow", "tommorrow", "tomoz"), 1)
@@ -83,22 +85,27 @@ def _weekday(reference: Reference, weekday: str, which: str = "") -> list[Period
 
 
 @DATE.rule(
-    rf"(?P<which>this coming|{_OFFSET}) (?P<grain>{GRAIN})",
-    r"(?P<grain>weekend)",
-    rf"(?P<grain>{GRAIN}) (?P<twice>after next|before last)",
+    rf"(?P<which>this coming|{_OFFSET}) (?P<grain>{GRAIN})", rf"(?P<grain>{GRAIN}) (?P<twice>after next|before last)"
 )
 def _relative_period(reference: Reference, grain: str, which: str = "this", twice: str = "") -> list[Period]:
-    """`next week`, `this month`, `the weekend`, `the year before last`. `next weekend` is like `next Saturday`."""
+    """`next week`, `this month`, `the year before last`. `next weekend` is like `next Saturday`."""
     offsets = [2 * OFFSETS[twice.split()[1]] if twice else OFFSETS[which.split()[-1]]]
     if grain == "weekend" and offsets == [1] and reference.today.weekday() < weekday_number("saturday"):
         offsets = [1, 0] if which == "next" else [0]
     return [period_around(reference.today, grain, offset) for offset in offsets]
 
 
+@DATE.rule("weekend")
+def _weekend(reference: Reference) -> list[Period]:
+    """`the weekend`."""
+    return occurrences(reference, lambda n: period_around(reference.origin, "weekend", n), 0, 1)
+
+
 @DATE.rule(
     rf"{_DAY} (?P<month>{MONTH}){_IN_YEAR}",
     rf"(?P<month>{MONTH}) (?!(?:19|20) \d\d$){_DAY}{_IN_YEAR}",
     rf"{_DAY} (?P<month>{MONTH}) (?P<year>0\d|2[4-9]|[3-9]\d)",  # Any other two digits may be an hour.
+    rf"(?P<month>{MONTH}) (?P<day>\d\d?)(?:st|nd|rd|th) (?P<year>0\d|2[4-9]|[3-9]\d)",
     rf"{_DAY}[/-](?P<month>{MONTH})(?:[/-](?P<year>\d{{4}}|\d\d))?",
     r"(?P<year>\d{4})(?P<mark>[/.-])(?P<month>\d\d?)(?P=mark)(?P<day>\d\d?)",
 )
@@ -109,7 +116,7 @@ def _day_and_month(reference: Reference, day: str, month: str, year: str = "", *
 
 
 @DATE.rule(
-    r"(?P<one>\d\d?)(?P<mark>[/.-])(?P<other>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)", r"(?P<one>\d\d?)[/-](?P<other>\d\d?)"
+    r"(?P<one>\d\d?)(?P<mark>[/.-])(?P<other>\d\d?)(?P=mark)(?P<year>\d{4}|\d\d)", r"(?P<one>\d\d?)/(?P<other>\d\d?)"
 )
 def _numeric(reference: Reference, one: str, other: str, year: str = "", **_: str) -> list[Period]:
     """`3/4`, `03.04.2027`. If either number could be the month, the locale decides, and without one nothing does."""
@@ -145,16 +152,18 @@ def _year(reference: Reference, year: str) -> list[Period]:
     return _yearly(reference, year, lambda its: period_around(date(its, 1, 1), "year"))
 
 
-@DATE.rule(rf"(?P<name>{'|'.join(HOLIDAYS | _AFTER_EASTER)}){_IN_YEAR}")
-def _holiday(reference: Reference, name: str, year: str = "") -> list[Period]:
-    """`Christmas Eve`, `Good Friday 2028`."""
+@DATE.rule(rf"(?:(?P<which>{_OFFSET}) )?(?P<name>{'|'.join(HOLIDAYS | _AFTER_EASTER)}){_IN_YEAR}")
+def _holiday(reference: Reference, name: str, year: str = "", which: str = "") -> list[Period]:
+    """`Christmas Eve`, `last Easter`, `Good Friday 2028`."""
+    reference = _beyond_this(reference, "day", which)
     if name in HOLIDAYS:
         return _yearly(reference, year, lambda its: single(date(its, *HOLIDAYS[name])))
     return _yearly(reference, year, lambda its: single(easter(its) + timedelta(_AFTER_EASTER[name])))
 
 
 @DATE.rule(
-    r"(?:in|within) (?P<length>.+?)(?: from (?:now|today))?",
+    r"in (?P<length>.+?)(?: from (?:now|today))?",
+    r"(?P<length>.+) time",
     r"(?P<length>.+) (?P<back>ago|back)",
     r"(?P<length>.+?) (?:(?P<back>before)|after|from) (?P<start>.+)",
     rf"(?P<length>(?:a|\d) (?:weeks?|fortnight)) (?:on )?(?P<start>today|tomorrow|{WEEKDAY})",
@@ -187,14 +196,33 @@ def _weekday_of_week(reference: Reference, weekday: str, week: str = "", twice: 
 )
 def _day_within(reference: Reference, within: str, nth: str = "", weekday: str = "") -> list[Period]:
     """`the first Monday in May`, `the 25th of this month`, `the end of the month`. With no `nth`, it is the last."""
-    found, index = [], int(nth[:-2]) - 1 if nth[:1].isdigit() else 0 if nth else None
-    for first, last, grain in DATE(f"this {within}" if re.fullmatch(GRAIN, within) else within, reference):
-        days = [first + timedelta(n) for n in range((last - first).days + 1) if grain != "day"]
+    index, within = (
+        int(nth[:-2]) - 1 if nth[:1].isdigit() else 0 if nth else -1,
+        re.sub(f"^({GRAIN})$", r"this \1", within),
+    )
+
+    def days_in(period: Period) -> list[date]:
+        days = [period.first + timedelta(n) for n in range((period.last - period.first).days + 1)]
         days = [day for day in days if not weekday or day.weekday() == weekday_number(weekday)]
-        if grain == "week" and not (weekday or nth):  # A week ends on Friday to some, and on Sunday to others.
-            found += [days[weekday_number("friday")]]
-        found += days[-1:] if index is None else days[index : index + 1]
-    return list(map(single, found))
+        is_vague = period.grain == "week" and not (weekday or nth)  # A week ends on Friday to some, not on Sunday.
+        fridays = [day for day in days if is_vague and day.weekday() == weekday_number("friday")]
+        fridays = [day for day in fridays if not day < reference.today <= period.last]
+        return fridays + (days[index:][:1] if period.grain != "day" and nth != "0th" else [])
+
+    if re.fullmatch(MONTH, within):  # This year's may have passed, even in that very month.
+        return _yearly(
+            reference,
+            "",
+            lambda year: single(min(days_in(period_around(date(year, month_number(within), 1), "month")))),
+        )
+    return [single(day) for period in DATE(within, reference) for day in days_in(period)]
+
+
+@DATE.rule(rf"{_WEEKDAY} (?P<side>before|after) (?P<day>.+)")
+def _weekday_beside(reference: Reference, weekday: str, side: str, day: str) -> list[Period]:
+    """`the Friday before Christmas`."""
+    beside = reference._replace(direction="past" if side == "before" else "future")
+    return [_weekday(beside._replace(anchor=found), weekday)[0] for found in days_of(day, reference)]
 
 
 @DATE.rule(r"week(?: starting| beginning| commencing)?(?: on)? (?P<day>.+)")
@@ -203,16 +231,17 @@ def _week_of(reference: Reference, day: str) -> list[Period]:
     return [period_around(found, "week") for found in days_of(day, reference)]
 
 
-@DATE.rule(rf"(?:(?:{_OFFSET}) )?{_WEEKDAY}(?: on)? (?P<day>.*\d.*)", rf"(?P<day>.*\d.*?)(?: on)? {_WEEKDAY}")
-def _with_weekday(reference: Reference, weekday: str, day: str) -> list[Period]:
+@DATE.rule(rf"(?:(?P<which>{_OFFSET}) )?{_WEEKDAY}(?: on)? (?P<day>.*\d.*)", rf"(?P<day>.*\d.*?)(?: on)? {_WEEKDAY}")
+def _with_weekday(reference: Reference, weekday: str, day: str, which: str = "") -> list[Period]:
     """`Friday the 5th of March`. If the weekday suits only a reading that is far away, one of the two is a slip."""
-    days = days_of(day, reference)
+    days = days_of(day, _beyond_this(reference, "day", which))
     likely = days[:1] + [found for found in days[1:] if abs(found - reference.origin) <= _NEAR]
     return [single(found) for found in likely if found.weekday() == weekday_number(weekday)]
 
 
 @DATE.rule(
-    r"(?:on|in|at|for|by|during|over|earlier|later) (?P<day>.+)",
+    r"(?:on|in|at|for|by|during|over) (?P<day>.+)",
+    rf"(?:earlier|later|early|late) (?P<day>(?:today|tomorrow|yesterday|{WEEKDAY})\b.*)",
     rf"(?P<day>.+?)(?: in| at)? (?:{DAY_PART})",
     rf"(?:{DAY_PART}) (?P<day>.+)",
 )

@@ -19,17 +19,23 @@ def _now(reference: Reference) -> list[datetime]:
     return [reference.now]
 
 
-@DATETIME.rule(r"(?:in|within) (?P<length>.+?)(?: from now)?", r"(?P<length>.+) (?:(?P<back>ago|back)|from now)")
-def _from_now(reference: Reference, length: str, back: str = "") -> list[datetime]:
+@DATETIME.rule(r"in (?P<length>.+?)(?: from now)?", r"(?P<length>.+) (?:(?P<back>ago|back)|from now)")
+def _offset(reference: Reference, length: str, back: str = "") -> list[datetime]:
     """`in 2 hours`, `15 minutes ago`. Whole days are a date, and not a moment."""
     return [found.after(reference.now, -1 if back else 1) for found in DURATION(length, reference) if found.seconds]
 
 
-@DATETIME.rule(r"(?P<day>\d{4}-\d\d-\d\d) t (?P<clock>\d\d:\d\d(?::\d\d)?) ?(?P<zone>z|[+-]\d\d:\d\d)?")
+@DATETIME.rule(r"(?P<day>\d{4}-\d\d-\d\d) t (?P<clock>\d\d:\d\d(?::\d\d)?)(?:\.\d+)? ?(?P<zone>z|[+-]\d\d:\d\d)?")
 def _iso(reference: Reference, day: str, clock: str, zone: str = "") -> list[datetime]:
     """`2027-03-02T18:30`."""
     moment = datetime.fromisoformat(f"{day}T{clock}{zone.upper()}")
     return [moment] if zone else on_day(moment.date(), moment.time(), reference)
+
+
+@DATETIME.rule(r"(?:at )?this time (?P<day>.+)")
+def _same_time(reference: Reference, day: str) -> list[datetime]:
+    """`this time tomorrow`."""
+    return [moment for found in days_of(day, reference) for moment in on_day(found, reference.now.time(), reference)]
 
 
 @DATETIME.rule(r"(?P<text>.+ .+)")
@@ -37,20 +43,28 @@ def _day_and_time(reference: Reference, text: str) -> list[datetime]:
     """`tomorrow at 7`, `6pm on Friday`, `tonight at 1`, which is after midnight."""
     moments = []
     for day, clock in with_day(text, reference, TIME):
-        if "midnight" in text:  # It ends its day to most people, and starts it to some.
-            offsets = [0] if clock.hour else [1] if re.search(r"\bnight", text) else [1, 0]
-        else:
-            offsets = [int(bool(re.search("night|evening", text)) and clock.hour < FIRST_HOUR_OF_NIGHT)]
-        moments += [moment for n in offsets for moment in on_day(day + timedelta(n), clock, reference)]
+        days = [day_of_night(day, clock, text)]
+        if "midnight" in text and not clock.hour and not re.search(r"\bnight", text):  # To some, it starts its day.
+            days.append(day)
+        moments += [moment for found in days for moment in on_day(found, clock, reference)]
     wanted = {"future": reference.now.__le__, "past": reference.now.__ge__}.get(reference.direction)
     return list(filter(wanted, moments)) or moments
 
 
+def day_of_night(day: date, clock: time, text: str) -> date:
+    """Return the date of a time that was said with a day. Midnight and the small hours of its night are on the next."""
+    return day + timedelta(clock.hour < FIRST_HOUR_OF_NIGHT and bool(re.search(r"night|evening|\b24:00", text)))
+
+
 def next_at(clocks: list[time], reference: Reference) -> list[datetime]:
-    """Return the moments at which the clock next shows some times or, in a slot that looks back, last showed them."""
+    """Return the moments at which the clock next shows some times or, in a slot that looks back, last showed them.
+
+    With a direction, the nearest comes first.
+    """
     step, now = -1 if reference.direction == "past" else 1, reference.now.time()
     days = (reference.today + timedelta(step * (clock > now if step < 0 else clock < now)) for clock in clocks)
-    return [moment for day, clock in zip(days, clocks, strict=True) for moment in on_day(day, clock, reference)]
+    moments = [moment for day, clock in zip(days, clocks, strict=True) for moment in on_day(day, clock, reference)]
+    return sorted(moments, reverse=step < 0) if reference.direction else moments
 
 
 def on_day(day: date, clock: time, reference: Reference) -> list[datetime]:
@@ -68,7 +82,7 @@ def with_day[T](text: str, reference: Reference, read: Callable[[str, Reference]
     A part of the day goes with the second, wherever it stands. Four bare digits are a year, and not a time.
     """
     part = re.search(rf"(?:\b(?:in|at) )?\b({DAY_PART})\b", text)
-    rest = " ".join(text.replace(part[0], "", 1).split()) if part else text
+    rest = " ".join((text[: part.start()] + text[part.end() :]).split()) if part else text
     for one, other in (*splits(rest, " "), (rest, "")):
         for words, day_words in ((other, one), (one, other)):
             found = not re.match(r"\d{4}\b(?! h)", words) and read(

@@ -67,10 +67,16 @@ _COUNT = "|".join(_COUNTS).removesuffix("|")
 _PART = rf"(?:({NUMERAL}|{_COUNT}) |(?=(?:hour|day|week|fortnight|month|year)\b))({UNIT})\b( and a (?:half|quarter)$)?"
 
 
-@DURATION.rule(rf"(?:for )?(?P<whole>{NUMERAL} (?:hours?|hrs?|h)) (?:and )?(?P<minutes>[0-5]?\d)")
+@DURATION.rule(rf"(?:for )?(?P<whole>(?:{NUMERAL}|an) (?:hours?|hrs?|h)) (?:and )?(?P<minutes>[0-5]?\d)")
 def _hours_and_minutes(reference: Reference, whole: str, minutes: str) -> list[Duration]:
-    """`1h30`, `2 hours 15`."""
+    """`1h30`, `an hour 15`."""
     return DURATION(f"{whole} {minutes} minutes", reference)
+
+
+@DURATION.rule(r"(?:for )?another (?P<rest>.+)", r"(?P<count>.+) (?:more|extra) (?P<rest>.+)")
+def _more(reference: Reference, rest: str, count: str = "") -> list[Duration]:
+    """`another hour`, `2 more nights`."""
+    return DURATION(f"{count} {rest}".strip(), reference)
 
 
 @DURATION.rule(rf"(?:for )?(?P<parts>.*\b(?:{UNIT})\b(?: and a (?:half|quarter))?)(?: long| time)?")
@@ -78,13 +84,15 @@ def _sum(_: Reference, parts: str) -> list[Duration]:
     """`90 minutes`, `half an hour`, `a day and a half`, `2 weeks and 3 days`."""
     if re.sub(rf"{_PART}(?: and | (?=\d)|$)", "", parts):
         return []
-    totals = [Fraction()] * len(Duration._fields)
+    totals, units = [Fraction()] * len(Duration._fields), []
     for count, name, extra in re.findall(_PART, parts):
         unit = next(unit for names, unit in _UNITS.items() if re.fullmatch(names, name))
+        units.append(unit)
         times = _count(count) + (_count(extra.removeprefix(" and ")) if extra else 0)
         totals = [total + times * Fraction(size) for total, size in zip(totals, unit, strict=True)]
     months, days, seconds = totals
-    if months % 1 or max(totals) > 10**9:  # Half a month has no one length.
+    # Half a month has no one length, and `3 days 2 nights` is not a sum.
+    if months % 1 or len(set(units)) < len(units) or max(totals) > 10**9:
         return []
     return [Duration(int(months), int(days), float(seconds + days % 1 * _DAY_SECONDS))]
 

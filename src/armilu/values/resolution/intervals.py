@@ -7,14 +7,14 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from armilu.values.resolution.calendar import MONTH
-from armilu.values.resolution.dates import DATE, DAY_PART, ORDINAL
-from armilu.values.resolution.datetimes import DATETIME, on_day, with_day
+from armilu.values.resolution.dates import DATE, DAY_PART, DAY_PARTS, ORDINAL
+from armilu.values.resolution.datetimes import DATETIME, day_of_night, on_day, with_day
 from armilu.values.resolution.durations import DURATION, UNIT
 from armilu.values.resolution.grammar import splits
 from armilu.values.resolution.money import MONEY, Money
 from armilu.values.resolution.numbers import NUMBER
 from armilu.values.resolution.reference import Reference
-from armilu.values.resolution.times import TIME, minutes_between
+from armilu.values.resolution.times import DAY_MINUTES, TIME, minutes_between
 
 
 class Interval(NamedTuple):
@@ -28,7 +28,6 @@ type _Reader = Callable[[str, Reference], list[Any]]
 #: Takes the words of both ends of a range, and returns its readings.
 type _PairReader = Callable[[str, str, Reference], list[Interval]]
 
-_DAY_PARTS = {"morning": (6, 12), "afternoon": (12, 18), "evening": (18, 22), "night": (18, 6)}
 _UNTIL = "to|until|till?|through(?: to)?|thru|up to|up until"
 #: The patterns of a range that has only a start, and of one that has only an end.
 _OPEN_IN_TIME = (
@@ -39,8 +38,8 @@ _OPEN_IN_TIME = (
 )
 _OPEN_IN_SIZE = (
     r"(?:over|above|from|at least|(?:more|longer|greater) than|(?:no|not) less than|min|minimum) (.+)"
-    r"|(.+?)(?: or more| or over| and (?:up|over|above)| minimum| plus| ?\+)",
-    r"(?:under|below|up to|at most|(?:less|fewer|shorter) than|(?:no|not) more than|max|maximum) (.+)"
+    r"|(.+?)(?: or (?:more|over|above|higher)| and (?:up|over|above)| minimum| plus| ?\+)",
+    r"(?:under|below|up to|at most|(?:less|fewer|shorter|cheaper) than|(?:no|not) more than|max|maximum) (.+)"
     r"|(.+) (?:or less|or fewer|or under|at most|max|maximum)",
 )
 
@@ -65,17 +64,17 @@ def duration_range(text: str, reference: Reference) -> list[Interval]:
 def time_range(text: str, reference: Reference) -> list[Interval]:
     """`from 9 to 5`, `3-5pm`, `after 6pm`, `in the morning`."""
     if part := re.fullmatch(rf"(?:in |at |during )?({DAY_PART})s?", text):
-        return [Interval(*map(time, _DAY_PARTS[part[1]]))]
+        return [Interval(*map(time, DAY_PARTS[part[1]]))]
     return _closed(text, reference, _times) or _open(text, reference, TIME, _OPEN_IN_TIME)
 
 
 def date_range(text: str, reference: Reference) -> list[Interval]:
     """`from Monday to Thursday`, `3-5 March`, `since April`, `the last 3 days`."""
-    is_after = bool(re.match("after|later than", text))
     looking = reference._replace(direction="past") if text.startswith("since") else reference
-    if found := _open(text, looking, DATE, _OPEN_IN_TIME):  # A period is left out after `after` and `before`.
-        is_before = bool(re.match("before|earlier than", text))
-        return [Interval(start and start[is_after], end and end[not is_before]) for start, end in found]
+    if found := _open(text, looking, DATE, _OPEN_IN_TIME):
+        if re.match("after|later than|before|earlier than", text):  # A week or a month is then outside the range.
+            return [Interval(start and start.last, end and end.first) for start, end in found]
+        return [Interval(start and start.first, end and end.last) for start, end in found]
     days = [found for found in _from_now(text, reference) if found.start.time() == found.end.time()]
     return [Interval(start.date(), end.date()) for start, end in days] or _closed(text, reference, _dates)
 
@@ -84,8 +83,9 @@ def datetime_range(text: str, reference: Reference) -> list[Interval]:
     """`tomorrow morning`, `Friday after 6pm`, `from 9am today to 5pm tomorrow`, `the next 2 hours`."""
     found = []
     for day, (start, end) in with_day(text, reference, time_range):
-        last_day = day + timedelta(bool(start and end and end <= start))
-        starts, ends = (on_day(its, at, reference)[:1] if at else [None] for its, at in ((day, start), (last_day, end)))
+        first_day = day_of_night(day, start or end, text)
+        days = (first_day, start), (first_day + timedelta(bool(start and end and end <= start)), end)
+        starts, ends = (on_day(its, at, reference)[:1] if at else [None] for its, at in days)
         found += [Interval(first, last) for first in starts for last in ends]
     hours = [interval for interval in _from_now(text, reference) if re.search(r"\b(?:h|hour|hr|min|sec)", text)]
     return hours or found or _open(text, reference, DATETIME, _OPEN_IN_TIME) or _closed(text, reference, _datetimes)
@@ -93,7 +93,8 @@ def datetime_range(text: str, reference: Reference) -> list[Interval]:
 
 def _from_now(text: str, reference: Reference) -> list[Interval]:
     """Read a stretch of time that starts or ends now. `the next day` is not one, since it follows some other day."""
-    found = re.fullmatch(r"(?:(?:in|over|for|during|within) )?(?:(last|past|previous)|next|coming) (?!day$)(.+)", text)
+    stretch = r"(?:(?:in|over|for|during|within) )?(?:(last|past|previous)|next|coming|within) (?!day$)(.+)"
+    found = re.fullmatch(stretch, text)
     if not found or not (lengths := DURATION(found[2], reference)):
         return []
     other = lengths[0].after(reference.now, -1 if found[1] else 1)
@@ -144,7 +145,7 @@ def _times(start: str, end: str, reference: Reference) -> list[Interval]:
     ranges = [Interval(first, last) for first in starts for last in ends]
     side = 1 if len(ends) < len(starts) else 0
     groups = ([found for found in ranges if found[side] == fixed] for fixed in (starts, ends)[side] if ranges)
-    return [min(group, key=lambda found: (minutes_between(*found) - 1) % (24 * 60)) for group in groups]
+    return [min(group, key=lambda found: (minutes_between(*found) - 1) % DAY_MINUTES) for group in groups]
 
 
 def _dates(start: str, end: str, reference: Reference) -> list[Interval]:

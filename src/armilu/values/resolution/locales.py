@@ -4,7 +4,7 @@ from __future__ import annotations  # Signatures name Babel's `Locale`.
 
 import re
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from armilu.errors import DataError
@@ -28,7 +28,7 @@ class LanguageTag(NamedTuple):
 def language_tag(locale: str) -> LanguageTag:
     """Split a locale's name, in the form `en-GB` or `en_GB.UTF-8`. Any other text has no parts."""
     language, script, region = match.groups("") if (match := _TAG.fullmatch(locale)) else ("", "", "")
-    return LanguageTag(language.lower(), script.title(), region.upper())
+    return LanguageTag(language.lower(), script.title(), region.upper().replace("UK", "GB"))
 
 
 def is_english(locale: str) -> bool:
@@ -77,10 +77,17 @@ def local_currencies(locale: str) -> tuple[str, ...]:
     """Return the codes of the currencies that are in use in a locale's region."""
     if not (region := language_tag(locale).region):
         return ()
+    return _currencies_in_use().get(region, ())
+
+
+@cache
+def _currencies_in_use() -> dict[str, tuple[str, ...]]:
     from babel.core import get_global
 
-    history = get_global("territory_currencies").get(region, ())
-    return tuple(code for code, _, ended, is_tender in history if is_tender and not ended)
+    return {
+        region: tuple(code for code, _, ended, is_tender in history if is_tender and not ended)
+        for region, history in get_global("territory_currencies").items()
+    }
 
 
 @lru_cache(maxsize=32)
@@ -89,11 +96,9 @@ def currency_names(locale: str) -> dict[str, set[str]]:
 
     The unit in a name, such as `francs`, may mean any currency that has it. In English it is the name's last word.
     """
-    from babel.core import get_global
     from babel.numbers import get_currency_name, get_currency_symbol
 
-    histories, names = get_global("territory_currencies").values(), dict[str, set[str]]()
-    in_use = {code for history in histories for code, _, ended, is_tender in history if is_tender and not ended}
+    in_use, names = {code for codes in _currencies_in_use().values() for code in codes}, dict[str, set[str]]()
     for code in in_use if (data := conventions(locale)) else ():
         full = [get_currency_name(code, count, data) for count in (None, 1, 2, 5)]
         ends = (-1,) if is_english(locale) else (0, -1)

@@ -1,5 +1,6 @@
 """Read amounts of money, with their currency if the words or the locale tell it."""
 
+import re
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -56,6 +57,8 @@ def _amount(
     reference: Reference, amount: str, sign: str = "", before: str = "", after: str = "", cents: str = ""
 ) -> list[Money]:
     """`$12.50`, `40 euros`, `a pound`, `12 pounds 50`, `400`."""
+    if re.search(r"\.\d{3}$", amount) and amount[0] != "0":  # In much of Europe, 1.200 is over a thousand.
+        return []
     named = [_currencies(name, reference.locale) for name in (before, after) if name]
     meant = [code for code in named[0] if all(code in codes for codes in named)] if named else [None]
     units = Decimal(1 if amount.isalpha() else amount.replace(",", ".")) + Decimal(cents or 0) / 100
@@ -66,6 +69,12 @@ def _amount(
 def _spoken_price(reference: Reference, units: str, cents: str, name: str = "") -> list[Money]:
     """`twelve fifty`, which is 12.50 or 1,250."""
     return [found for mark in (".", "") for found in MONEY(f"{units}{mark}{cents}{name}", reference)]
+
+
+@MONEY.rule(r"(?P<price>.*\d.*?) (?:(?:per|an?) [a-z]+|each)")
+def _rate(reference: Reference, price: str) -> list[Money]:
+    """`$100 a night`."""
+    return MONEY(price, reference)
 
 
 def _currencies(name: str, locale: str) -> list[str | None]:

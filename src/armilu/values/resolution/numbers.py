@@ -13,15 +13,17 @@ AMOUNT = r"(?!0\d|\d{7,}(?!000)\d{3}(?!\d))\d{1,15}(?:\.\d{1,9})?"
 #: Words after which the number before them is not the whole count, or is no count at all.
 _CHANGES_THE_COUNT = re.compile(
     r"\b(?:and|or|to|plus|minus|times|each|per|than|not|at|up|min|max|minimum|maximum|half|halves|quarters?|point"
-    r"|percent|m|mil|mn|bn|lakhs?|crores?|dozens|hundreds|thousands|millions|ish|[ap]m|oclock)\b"
+    r"|percent|trillion|m|mil|mn|bn|lakhs?|crores?|dozens|hundreds|thousands|millions|ish|[ap]m|oclock)\b"
 )
 _WORDS = {"none": "0", "nil": "0", "half": "0.5", "a half": "0.5", "a quarter": "0.25", "once": "1", "a single": "1"}
-_WORDS |= {"twice": "2", "both": "2", "dozen": "12", "a": "1", "an": "1", "no": "0"}
-_VAGUE = "few|lot|lots|bit|little|number|bunch|handful|load|while|group|family|party|idea|preference|matter|limit|more"
+_WORDS |= {"twice": "2", "both": "2", "dozen": "12"}
+_BEFORE_A_NUMBER = r"(?:a )?(?:[a-z]+ )?for |number |no |#|x |(?:a )?(?:party|group|family) "
+#: What `a` and `no` are known to count. Before other words, as in `a moment` and `no idea`, they are not numbers.
+_COUNTED = "room|night|day|person|people|adult|child|children|kid|baby|infant|guest|ticket|seat|table|bed|bag|pet|star"
 
 
 @NUMBER.rule(
-    rf"(?:for |number |no |#|x |(?:a )?(?:party|group|family) )?(?P<digits>-?{AMOUNT})(?:st|nd|rd|th| ?x| times)?",
+    rf"(?:{_BEFORE_A_NUMBER})?(?P<digits>-?{AMOUNT})(?:st|nd|rd|th| ?x| times)?",
     rf"(?:for )?(?P<digits>-?{AMOUNT})(?:st|nd|rd|th)? (?P<things>[a-z]+(?: [a-z]+){{0,2}})",
 )
 def _digits(_: Reference, digits: str, things: str = "") -> list[Decimal]:
@@ -29,10 +31,15 @@ def _digits(_: Reference, digits: str, things: str = "") -> list[Decimal]:
     return [] if _CHANGES_THE_COUNT.search(things) else [Decimal(digits)]
 
 
+@NUMBER.rule(rf"(?:for )?(?P<word>{'|'.join(_WORDS)})")
+def _word(_: Reference, word: str) -> list[Decimal]:
+    """`twice`, `half`."""
+    return [Decimal(_WORDS[word])]
+
+
 @NUMBER.rule(
-    rf"(?:for )?(?P<word>(?!an?$|no$)(?:{'|'.join(_WORDS)}))",
-    rf"(?:for )?(?P<word>a single|an?|no) (?!(?:{_VAGUE}|week|fortnight|month|year)\b)(?P<things>[a-z]+(?: [a-z]+)?)",
+    rf"(?:for )?(?:an? (?!few|lot|bunch|group)(?:[a-z]+ )?(?:{_COUNTED})(?<!people)|(?P<none>no) (?:{_COUNTED})s?)"
 )
-def _word(_: Reference, word: str, things: str = "") -> list[Decimal]:
-    """`twice`, `half`, `a room`, `no children`."""
-    return [] if _CHANGES_THE_COUNT.search(things) else [Decimal(_WORDS[word])]
+def _one_or_none(_: Reference, none: str = "") -> list[Decimal]:
+    """`a double room`, `no children`."""
+    return [Decimal(not none)]

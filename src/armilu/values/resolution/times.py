@@ -9,7 +9,7 @@ from armilu.values.resolution.reference import Reference
 
 TIME = Grammar[time]()
 
-_DAY_MINUTES = 24 * 60
+DAY_MINUTES = 24 * 60
 _NAMED_HOURS = {"noon": 12, "midday": 12, "mid day": 12, "midnight": 0}
 _HOUR = rf"(?P<hour>\d\d?|(?:12 )?(?:{'|'.join(_NAMED_HOURS)}))"
 #: `1830 hours` and `18h` are times, but `2 hours` is not.
@@ -18,7 +18,7 @@ _HOURS_WORD = r"(?:(?<=\d{3})|(?<=:\d\d)) (?:h|hrs?|hours)|(?<=1[3-9]|2[0-3]) h"
 _ENDING = rf"(?: oclock|{_HOURS_WORD})?(?: (?P<half>[ap])m?)?(?:(?: in| at)? (?P<part>{DAY_PART}))?"
 _FRACTIONS = {"quarter": 15, "a quarter": 15, "half": 30}
 #: At night, an hour from this one on is before midnight.
-FIRST_HOUR_OF_NIGHT = 6
+FIRST_HOUR_OF_NIGHT = 5
 
 
 @TIME.rule(
@@ -40,7 +40,9 @@ def _past_or_to(reference: Reference, count: str, to: str = "", **words: str) ->
     minutes = _FRACTIONS.get(count) or int(count.split()[0])
     if to and (count == "half" or (count.isdigit() and minutes % 5 and minutes < 24)):
         return []
-    moments = ((hour * 60 + (-minutes if to else minutes)) % _DAY_MINUTES for hour in _hours(**words))
+    if to and (words["hour"], words.get("part")) == ("12", "morning"):
+        words = {"hour": "noon"}
+    moments = ((hour * 60 + (-minutes if to else minutes)) % DAY_MINUTES for hour in _hours(**words))
     return _usual([time(*divmod(moment, 60)) for moment in moments], reference)
 
 
@@ -75,4 +77,4 @@ def _usual(readings: list[time], reference: Reference) -> list[time]:
 
 def minutes_between(start: time, end: time) -> int:
     """Count the minutes from one time of day until the clock next shows another."""
-    return ((end.hour - start.hour) * 60 + end.minute - start.minute) % _DAY_MINUTES
+    return ((end.hour - start.hour) * 60 + end.minute - start.minute) % DAY_MINUTES

@@ -64,6 +64,8 @@ def _temporal(text: str, type: str, locale: str) -> str:
     source = re.sub(r"^(\d\d?)\.(\d\d?)\.(?!\d)", r"\1/\2", text) if type != "duration" else text
     english = _LEADING_WORD.sub("", " ".join(language.translate(source, settings=settings).split()))
     english = re.sub(rf"\b(\d\d?)\. (?={MONTH})|((?:{MONTH}) \d\d?) day$", r"\1\2 ", english).strip()
+    english = re.sub(r"^(\d\d?)-(\d\d?)$", r"\1/\2", english) if "-" not in text else english
+    english = english if re.search(r"\d", text) else english.replace("12:00", "noon")
     for pattern, day in _RELATIVE_DAY.items():
         english = re.sub(pattern, day, english)
     # dateparser gives `in 1 week` for `next week` as well, which is not one day.

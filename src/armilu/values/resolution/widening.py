@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 
 from armilu.notation.frame import Span
 from armilu.values.resolution.calendar import GRAIN, MONTH, WEEKDAY
-from armilu.values.resolution.dates import DAY_PART, HOLIDAYS, NAMED_DAYS, OFFSETS
+from armilu.values.resolution.dates import DAY_PART, HOLIDAYS, NAMED_DAYS, OFFSETS, ORDINAL
 from armilu.values.resolution.durations import UNIT
 from armilu.values.resolution.money import COMMON_CURRENCIES
 from armilu.values.resolution.normalisation import normalise
@@ -28,45 +28,83 @@ _OUTER_WORDS = {
     "duration": f"{_OF_NUMBERS}|{UNIT}",
     **dict.fromkeys(("time", "date", "datetime", "interval"), f"{_OF_NUMBERS}|{_OF_TIMES}|{_OF_DATES}"),
 }
-#: The other words with which one may start, and those that may stand inside one.
-_OPENERS = ("in", "a", "an")
-_JOINER = re.compile(r"(?i)in|an?|the|of|and|point|oh?|clock|m|to|till|at|on|after|before|from|[,-]")
-_AFTER_RANGE_WORD = re.compile(r"(?i)\b(?:from|between) $")
+#: The other words with which an expression may start, those with which a range may, and those that may be inside one.
+_OPENERS, _RANGE_OPENERS = {"in", "a", "an"}, {"after", "before", "between", "from", "since", "until", "under", "over"}
+_JOINERS = {*_OPENERS, *_RANGE_OPENERS, "the", "of", "and", "point", "oh", "o", "clock", "m", "to", "till", "at", "on"}
+_JOINERS |= {",", "-"}
+
+#: Each pair is the end of the text before some words, and a pattern within them, that show them not to be one value.
+_NOT_ONE_VALUE = (
+    (r"\b(?:from|between) ", r" (?:to|till) "),  # from 5 to 7
+    (r"\bgood ", r"^(?:morning|afternoon|evening|night)"),  # good morning at 3
+    (r"\b(?:for|of) (?:an? )?", r" from |^\S+ (?:after|before|\d)"),  # for a week from Friday; a party of 5 after 7pm
+    (r"", r"nights? from |(?<!day),(?! \d{4}\b)"),  # 2 nights from Friday; at 7, 10 of us
+)
+#: What may follow a number that ends an expression. Before any other word, it probably counts that word's things.
+_AFTER_A_NUMBER = re.compile(
+    r"(?i)\s*(?:$|[^\w\s$\u00a3\u20ac]|(?:at|on|in|for|to|and|or|if|with|from|until|then|but|is|please|thanks)\b)"
+)
+#: A date in these forms that does not resolve does not exist, and no part of it stands for it.
+_ONE_DATE = rf"(?:(?:{WEEKDAY}) )?(?:{ORDINAL}|\d\d?\w* (?:{MONTH})|(?:{MONTH}) \d\d?\w*)(?: \d{{4}})?"
+#: Words before and after a value that change it in a way which no type can hold.
+_RECURS, _IN_ZONE = r"(?i)\b(?:every|each)(?: other)? $", r"(?i)(?: ?[ap]\.?m\.?)? (?:[ecmp][sd]t|gmt|utc|bst|ces?t)\b"
 
 
 def whole_expression(text: str, span: Span, others: Collection[Span], type: str, reference: Reference) -> Span:
-    """Widen a value's span to the longest words round it that are one value of its type, and are in no other value.
+    """Widen a value's span to the longest words round it that are one value, and are in none of the `others`.
 
-    The span stays as it is if the wider words mean the same.
+    The span stays as it is if the wider words mean the same. It may widen to words that do not resolve, as in
+    `every Monday` and `31 February`, since their part would give a wrong value.
 
     >>> from datetime import datetime
     >>> whole_expression("at half past six", (13, 16), [], "time", Reference(datetime(2027, 3, 1)))
     (3, 16)
     """
+    best, meaning = span, readings_of(text[slice(*span)], type, reference)
+    # In a slot for one time, `after` belongs to the slot's meaning, as with a departure.
+    may_be_range = type in ("datetime", "interval") or not meaning
+    for left, right in _wider_spans(text, span, others, type, may_be_range):
+        wider = readings_of(words := text[left:right], type, reference)
+        if wider:
+            is_better = wider != meaning and (may_be_range or type_of(wider[0]) == type)
+        else:
+            is_better = type in ("date", "datetime") and bool(re.fullmatch(_ONE_DATE, normalise(words)))
+        if is_better and _is_one_value(text, left, right, span):
+            best, meaning = (left, right), wider
+    start, end = best
+    recurs, zone = re.search(_RECURS, text[max(0, start - 16) : start]), re.match(_IN_ZONE, text[end : end + 16])
+    return start - len(recurs[0] if recurs else ""), end + len(zone[0] if zone and "time" in type else "")
+
+
+def _wider_spans(text: str, span: Span, others: Collection[Span], type: str, may_be_range: bool) -> list[Span]:
+    """List the spans round a value that start and end with words of its type, from the shortest to the longest."""
     start, end = span
     first = max([start - _MAX_CHARACTERS, 0, *(stop for _, stop in others if stop <= start)])
     last = min([end + _MAX_CHARACTERS, *(begin for begin, _ in others if begin >= end)])
     before, after = reversed(list(_WORD.finditer(text, first, start))), _WORD.finditer(text, end, last)
-    starts = [word.start() for word in _related(before, type) if _is_outer(word[0], type) or word[0] in _OPENERS]
+    openers = _OPENERS | _RANGE_OPENERS if may_be_range else _OPENERS
+    starts = [word.start() for word in _related(before, type) if _is_outer(word[0], type) or word[0].lower() in openers]
     ends = [word.end() for word in _related(after, type) if _is_outer(word[0], type)]
-    best, meaning = span, readings_of(text[start:end], type, reference)
-    for left, right in sorted(((a, b) for a in (start, *starts) for b in (end, *ends)), key=lambda s: s[1] - s[0])[1:]:
-        wider = readings_of(words := text[left:right], type, reference)
-        # In `from 5 to 7`, the `5 to 7` is not a time.
-        in_range = _AFTER_RANGE_WORD.search(text, max(0, left - 8), left) and re.search(r"(?i) (?:to|till) ", words)
-        if wider and wider != meaning and type_of(wider[0]) == type and not in_range:
-            best, meaning = (left, right), wider
-    return best
+    return sorted(((a, b) for a in (start, *starts) for b in (end, *ends)), key=lambda found: found[1] - found[0])[1:]
+
+
+def _is_one_value(text: str, left: int, right: int, marked: Span) -> bool:
+    """Tell whether some words that could be one value are so in their place."""
+    before, words = text[max(0, left - 16) : left].lower(), text[left:right].lower()
+    if any(re.search(f"{ending}$", before) and re.search(inside, words) for ending, inside in _NOT_ONE_VALUE):
+        return False
+    ends_in_number = right > marked[1] and words.split()[-1].isdigit()
+    return not ends_in_number or bool(_AFTER_A_NUMBER.match(text, right))
 
 
 def _related(words: Iterable[re.Match[str]], type: str) -> list[re.Match[str]]:
     """Take words for as long as they could be part of an expression."""
-    return list(islice(takewhile(lambda w: _JOINER.fullmatch(w[0]) or _is_outer(w[0], type), words), _MAX_WORDS))
+    return list(islice(takewhile(lambda w: w[0].lower() in _JOINERS or _is_outer(w[0], type), words), _MAX_WORDS))
 
 
 @lru_cache(maxsize=20_000)
 def _is_outer(word: str, type: str) -> bool:
-    return len(word) < _MAX_CHARACTERS and word.isprintable() and bool(_outer_words(type).fullmatch(normalise(word)))
+    return word.isprintable() and bool(_outer_words(type).fullmatch(normalise(word)))
 
 
 @cache
