@@ -15,17 +15,19 @@ from benchmarks.published import published
 from benchmarks.race import race
 from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
+from benchmarks.serving import long_serving, serving
 from benchmarks.throughput import throughput
 from benchmarks.typed_values import typed_values
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, robustness, published, coreference, few_shot, typed_values)}
+ON_REQUEST = (robustness, published, coreference, few_shot, typed_values, serving, long_serving)
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, *ON_REQUEST)}
 
 
 def main() -> None:
     """Run the chosen suites."""
-    listing = "\n".join(f"  {name:<13}{suite.__doc__}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:<14}{suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         description=__doc__,

@@ -13,9 +13,9 @@ from armilu.notation.frame import fold
 type Row = dict[str, Any]
 type Figures = dict[str, float]
 
-#: The intent that holds every slot of NLU++, which ties no slot to an intent. It is not scored.
 #: How many of SNIPS's other training turns serve as unlabelled logs.
 _LOGGED = 3000
+#: The intent that holds every slot of NLU++, which ties no slot to an intent. It is not scored.
 _SLOT_HOLDER = "inform"
 SURE = 0.9
 _MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

@@ -17,13 +17,22 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/notation.md", "docs/parsing.md", "docs/ecosystem.md", "docs/few-examples.md"]
+    "page",
+    [
+        "README.md",
+        "docs/notation.md",
+        "docs/parsing.md",
+        "docs/ecosystem.md",
+        "docs/few-examples.md",
+        "docs/typed-values.md",
+    ],
 )
 def test_the_python_examples_run(page):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.S)
     assert examples
     for example in examples[: 1 if page == "README.md" else None]:  # Its second example trains, and is run below.
-        exec(example, {})
+        if not example.startswith("import ray"):  # That one has a test of its own.
+            exec(example, {})
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import datasets
 import penman
+import pyarrow
 import pytest
 import transformers
 from hypothesis import given
@@ -131,3 +132,9 @@ def test_threads_share_a_parser(folder, data):
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(lambda turn: parser.parse(turn.text, turn.context), turns * 2))
     assert together == [parser.parse(turn.text, turn.context) for turn in turns] * 2
+
+
+def test_an_arrow_table_comes_back_whole_with_its_parses():
+    table = armilu.load()(pyarrow.table({"id": [1, 2], "text": ["Thank you!", "hm"], "penman": ["mine", None]}))
+    assert table.column_names == ["id", "text", "gold_penman", "penman", "confidence", "acts"]
+    assert table["penman"][0].as_py() == "(g / general-thank)"

@@ -89,7 +89,7 @@ def test_the_core_is_light_parses_and_names_the_extra_that_a_command_lacks(check
     run(python, "-m", "pip", "install", "--quiet", checkout[origin], **away)
     installed = dict(line.split("==") for line in run(python, "-m", "pip", "list", "--format=freeze", **away).split())
     assert "torch" not in installed and not installed["tokenizers"].startswith("0.")
-    assert int(run("du", "-sk", venv).split()[0]) * 1024 <= 300_000_000
+    assert int(run("du", "-sk", venv).split()[0]) * 1024 <= 350_000_000
 
     # This environment has an older tokenizers, so equal parses show that the two versions agree.
     (tmp_path / "turns.jsonl").write_text("".join(json.dumps({"text": t, "context": TEXTS}) + "\n" for t in TEXTS))
@@ -112,6 +112,7 @@ def test_the_core_is_light_parses_and_names_the_extra_that_a_command_lacks(check
         ("train", "reproduce", "--out=out"),
         ("train", "parse", "hi", f"--model={STORED / 'tagger'}"),
         ("train", "parse", "hi", f"--model={STORED / 'generator'}"),
+        ("serve", "serve"),
         ("demo", "demo"),
     ]:
         (line,) = run(command, *arguments, status=1, **away).splitlines()

@@ -9,12 +9,13 @@ from typing import NoReturn
 
 from armilu.cli.evaluation import COMPARE, EVALUATE, SCORE
 from armilu.cli.parsing import DEMO, PARSE
+from armilu.cli.serving import SERVE
 from armilu.cli.sharing import BUILD, EXPORT, PUSH
 from armilu.cli.training import REPRODUCE, TRAIN
 from armilu.errors import ArmiluError
 from armilu.version import __version__
 
-COMMANDS = (PARSE, BUILD, TRAIN, EVALUATE, COMPARE, SCORE, EXPORT, PUSH, REPRODUCE, DEMO)
+COMMANDS = (PARSE, SERVE, BUILD, TRAIN, EVALUATE, COMPARE, SCORE, EXPORT, PUSH, REPRODUCE, DEMO)
 
 
 class _ArgumentParser(argparse.ArgumentParser):

@@ -41,6 +41,11 @@ def add_precision(parser: ArgumentParser) -> None:
     parser.add_argument("--precision", default="auto", help="bf16 or fp32; default: the fastest that the hardware has")
 
 
+def add_locale(parser: ArgumentParser) -> None:
+    """Add the option that gives a locale to the turns that have none."""
+    parser.add_argument("--locale", help="the language and region of values, such as en-GB; default: the schema's")
+
+
 def add_format(parser: ArgumentParser) -> None:
     """Add the option that names the format of a source."""
     about = f"the source's format, if it is not recognised: {', '.join(FORMATS)}"

@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from armilu.cli.options import Command, add_json, add_model, add_public
+from armilu.cli.options import Command, add_json, add_locale, add_model, add_public
 from armilu.data.formats import FORMATS, STREAM_FORMATS
 from armilu.errors import DataError
 
@@ -57,7 +57,7 @@ def _parse_options(parser: ArgumentParser) -> None:
     parser.add_argument("--dialogue", action="store_true", help="parse the context's user turns too, into one graph")
     about = "the time from which dates are resolved, such as 2027-03-01T09:00; default: the local time"
     parser.add_argument("--now", metavar="TIME", help=about)
-    parser.add_argument("--locale", help="the language and region of values, such as en-GB; default: the schema's")
+    add_locale(parser)
     add_model(parser)
     add_json(parser)
 

@@ -12,7 +12,7 @@ from tqdm import tqdm
 
 from armilu.data.unlabelled import InputRow, read_stream, read_whole
 from armilu.errors import DataError
-from armilu.models.columns import kept_names
+from armilu.input_rows import output_row, parse_rows
 from armilu.models.parser import CHUNK_SIZE, Parser
 
 
@@ -70,11 +70,8 @@ class _Printer:
 
     def flush(self) -> None:
         rows, self.waiting = self.waiting, []
-        texts, contexts = [row.text for row in rows], [row.context for row in rows]
-        parses = self.parser.parse(texts, contexts, now=[row.now for row in rows], locale=[row.locale for row in rows])
-        for row, parse in zip(rows, parses, strict=True):
-            kept = kept_names(row.fields)
-            print(json.dumps({kept.get(key, key): value for key, value in row.fields.items()} | parse.output_fields()))
+        for row, parse in zip(rows, parse_rows(self.parser, rows), strict=True):
+            print(json.dumps(output_row(row, parse)))
         sys.stdout.flush()
         self.bar.update(self.read - self.bar.n)
 

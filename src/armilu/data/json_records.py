@@ -60,6 +60,12 @@ def json_lines(lines: Iterable[Line]) -> Iterator[tuple[str, JsonObject] | DataE
             yield from objects
 
 
+def json_value(text: str) -> Any:
+    """Decode a text that is one JSON value, within the limit on nesting. Call it inside `at_place`."""
+    _check_depth(content := json.loads(text), text)
+    return content
+
+
 def is_json_document(opening: str) -> bool:
     """Tell from the start of a text whether it is a JSON list or indented JSON, as opposed to JSON Lines."""
     return _DOCUMENT.match(opening) is not None
@@ -97,17 +103,19 @@ def _decode_object(text: str, start: int, line: int) -> tuple[JsonObject, int]:
         if error.lineno > line + 1:  # In an indented object, the fault may be far from the start.
             raise DataError(f"not JSON ({error.msg}, on line {error.lineno})") from None
         raise
-    if text.count("{", start, end) + text.count("[", start, end) > MAX_JSON_DEPTH and _is_too_deep(content):
-        raise DataError(f"it is nested too deeply; the limit is {MAX_JSON_DEPTH} levels")
+    _check_depth(content, text[start:end])
     if not isinstance(content, dict):
         raise DataError(f"expected a JSON object, found {type(content).__name__}")
     return content, end
 
 
-def _is_too_deep(content: Any) -> bool:
+def _check_depth(content: Any, text: str) -> None:
+    """Raise DataError if what a text decoded to is nested too deeply."""
+    if not isinstance(content, dict | list) or text.count("{") + text.count("[") <= MAX_JSON_DEPTH:
+        return
     level = [content]
     for _ in range(MAX_JSON_DEPTH):
         children = (parent.values() if isinstance(parent, dict) else parent for parent in level)
         if not (level := [child for some in children for child in some if isinstance(child, dict | list)]):
-            return False
-    return True
+            return
+    raise DataError(f"it is nested too deeply; the limit is {MAX_JSON_DEPTH} levels")

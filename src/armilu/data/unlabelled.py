@@ -164,20 +164,18 @@ def _fields(line: Line, cells: dict[str, str]) -> tuple[str, JsonObject] | DataE
     return line.place, fields
 
 
+def input_row(place: str, fields: JsonObject) -> InputRow:
+    """Find the text, the context, `now` and `locale` of a row, whatever the case of their keys, and check them."""
+    with at_place(place):
+        named = {column_name(key): value for key, value in fields.items()} | fields
+        context = () if named.get("context") in EMPTY else parse_context(named["context"])
+        now, locale = check_now(named.get("now")), check_locale(named.get("locale"))
+        return InputRow(*check_turn(named["text"], context), now, locale, fields)
+
+
 def _checked(rows: _Found) -> Iterator[InputRow | DataError]:
-    """Find the text and the context of each row, whatever the case of their keys, and check them."""
     for found in rows:
-        if isinstance(found, DataError):
-            yield found
-            continue
-        place, fields = found
         try:
-            with at_place(place):
-                named = {column_name(key): value for key, value in fields.items()} | fields
-                context = () if named.get("context") in EMPTY else parse_context(named["context"])
-                now, locale = check_now(named.get("now")), check_locale(named.get("locale"))
-                row = InputRow(*check_turn(named["text"], context), now, locale, fields)
+            yield found if isinstance(found, DataError) else input_row(*found)
         except DataError as error:
             yield error
-        else:
-            yield row

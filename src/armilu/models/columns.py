@@ -33,15 +33,27 @@ def output_columns(batch: Mapping[str, Any], outputs: list[dict[str, Any]]) -> d
     If the batch has an Arrow table, the cells are Arrow scalars. `datasets` needs their types, because it cannot infer
     them from a batch whose acts all lack offsets or slots.
     """
-    import pyarrow as pa
-
-    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)})
-    for act in (act for output in outputs for act in output["acts"] if act["resolved"]):
-        act["resolved"] = json.dumps(act["resolved"])
-    found, names = pa.Table.from_pylist(outputs, schema), kept_names(batch).items()
+    found, names = _as_table(outputs), kept_names(batch).items()
     if (table := getattr(batch, "pa_table", None)) is None:
         return {new: _as_python(batch[old]) for old, new in names} | found.to_pydict()
-    return {new: list(table[old]) for old, new in names} | {name: list(found[name]) for name in schema.names}
+    return {new: list(table[old]) for old, new in names} | {name: list(found[name]) for name in found.column_names}
+
+
+def output_table(table: Any, outputs: list[dict[str, Any]]) -> Any:
+    """Return an Arrow table with the columns of its parses added, and its own labels under their new names."""
+    table, found = table.rename_columns(kept_names(table.column_names)), _as_table(outputs)
+    for name in found.column_names:
+        table = table.append_column(name, found[name])
+    return table
+
+
+def _as_table(outputs: list[dict[str, Any]]) -> Any:
+    import pyarrow as pa
+
+    for act in (act for output in outputs for act in output["acts"] if act["resolved"]):
+        act["resolved"] = json.dumps(act["resolved"])
+    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)})
+    return pa.Table.from_pylist(outputs, schema)
 
 
 def _as_python(cell: Any, key: str = "") -> Any:

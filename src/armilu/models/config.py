@@ -46,6 +46,8 @@ class ModelConfig(Keyed):
     schema: Schema = field(default_factory=Schema)
     #: The type of each slot that has one, declared or inferred. Before version 4, only declared types count.
     types: dict[str, str] = field(default_factory=dict)
+    #: Each set of several intents that a training turn had. Before version 4, none is known.
+    combinations: list[list[str]] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:

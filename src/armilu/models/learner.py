@@ -14,6 +14,7 @@ from armilu.models.config import ModelConfig
 from armilu.models.embeddings import TrainableEmbeddings, TrainedRows, add_tokens
 from armilu.models.inputs import SPEAKERS, EncodedInput, InputEncoder
 from armilu.models.networks import Network, make_weights_readable, quietly
+from armilu.models.ontology import intent_combinations
 from armilu.models.options import ModelOptions
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_tokenizer
@@ -57,6 +58,7 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
         self.options, self.tokenizer = options, load_tokenizer(options)
         canonical, types = learn_canonical_values(turns), slot_types(turns, schema)
         self.config = config_class(**options.input_settings(), canonical=canonical, schema=schema, types=types)
+        self.config = replace(self.config, combinations=intent_combinations(turns))
         if options.read_symbols and any(map(_marks_part_of_an_address, turns)):
             self.config = replace(self.config, splits_addresses=True)
         #: For each token that the base model lacked, the ids of the words that describe it.

@@ -17,6 +17,8 @@ class Prediction(NamedTuple):
     meaning: Meaning
     confidence: float
     act_confidences: Mapping[ActKey, float] = {}
+    #: The probability of each intent of the ontology, in its order, if the model scores them all.
+    intent_probabilities: Sequence[float] = ()
 
     def act_confidence(self, act: Act) -> float:
         """Return the probability of one act. It is at least the graph's, as an act is right whenever its graph is."""

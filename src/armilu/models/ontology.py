@@ -111,6 +111,15 @@ def answering_intent(turns: Iterable[Turn]) -> str | None:
     return min(candidates)[-1] if candidates else None
 
 
+def intent_combinations(turns: Iterable[Turn]) -> list[list[str]]:
+    """List each set of several intents that some turn has, in the order of the first such turn."""
+    found: dict[frozenset[str], list[str]] = {}
+    for turn in turns:
+        if len(intents := list(dict.fromkeys(frame.intent for frame in turn.meaning.frames))) > 1:
+            found.setdefault(frozenset(intents), intents)
+    return list(found.values())
+
+
 def as_constant(value: Words | str) -> str | None:
     """Return the constant that a model must predict for a value, or None if the value is words of the turn.
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, overload
 
 from armilu.errors import DataError
 from armilu.models.calibration import calibrate
-from armilu.models.columns import output_columns
+from armilu.models.columns import output_columns, output_table
 from armilu.models.config import ModelConfig
 from armilu.models.inputs import EncodedInput, InputEncoder
 from armilu.models.model import Model, Prediction, merge_parts
@@ -23,6 +23,7 @@ from armilu.values.schema import RELATIVE_TYPES
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK_SIZE = 1024
+_INPUT_COLUMNS = ("text", "context", "now", "locale")
 
 #: A turn's text and context, with its own `now` and `locale` if it has them.
 type _CheckedTurn = tuple[str, list[str], datetime | None, str]
@@ -39,6 +40,8 @@ class Parse:
         confidence: The probability that the whole graph is right, from 0 to 1.
         acts: The graph as a flat list, with offsets, canonical and resolved values, and a confidence for each act.
         meaning: The graph as a `Meaning`.
+        intent_probabilities: A tagger's uncalibrated probability for each intent that it knows, to rank those that
+            the graph lacks. It is empty for a generator, and for a turn that is parsed in parts.
     """
 
     text: str
@@ -47,13 +50,14 @@ class Parse:
     confidence: float
     acts: list[ParsedAct]
     meaning: Meaning = field(repr=False)
+    intent_probabilities: dict[str, float] = field(default_factory=dict, repr=False, compare=False)
 
     def output_fields(self) -> dict[str, Any]:
         """Return the fields that parsing adds to a row, as plain data: `penman`, `confidence` and `acts`."""
         return {"penman": self.penman, "confidence": self.confidence, "acts": [act._asdict() for act in self.acts]}
 
     def to_dict(self) -> dict[str, Any]:
-        """Convert the parse to plain data that `json.dumps` accepts. It has every field except `meaning`."""
+        """Convert the parse to plain data that `json.dumps` accepts. It has every field but the last two."""
         return {"text": self.text, "context": self.context} | self.output_fields()
 
     def __str__(self) -> str:
@@ -112,15 +116,16 @@ class Parser:
         follows_clock = not self.now and not RELATIVE_TYPES.isdisjoint(self.config.types.values())
         return *self.reloader, {"now": self.now, "locale": self.locale, "_pickled_at": follows_clock and current_time()}
 
-    def __call__(self, batch: Mapping[str, Sequence[Any]]) -> Any:
+    def __call__(self, batch: Any) -> Any:
         """Parse a batch of rows, for `Dataset.map(parser, batched=True)`.
 
         Args:
-            batch: A column called `text`, and perhaps `context`, `now` and `locale`.
+            batch: A column called `text`, and perhaps `context`, `now` and `locale`, as a dict or as an Arrow table.
 
         Returns:
             The columns `penman`, `confidence` and `acts`. If the batch has labels under the first or the last name,
-            they are returned too, as `gold_penman` and `gold_acts`. An act's `resolved` is JSON text.
+            they are returned too, as `gold_penman` and `gold_acts`. An act's `resolved` is JSON text. A table is
+            returned whole, with those columns added.
 
         Raises:
             DataError: The argument is not a batch that has a column called `text`.
@@ -129,10 +134,16 @@ class Parser:
             >>> armilu.load()({"text": ["Thank you!"]})["penman"]
             ['(g / general-thank)']
         """
+        if hasattr(batch, "append_column"):  # An Arrow table, as Ray Data gives it.
+            columns = batch.select([name for name in batch.column_names if name in _INPUT_COLUMNS]).to_pydict()
+            return output_table(batch, self._outputs(columns))
+        return output_columns(batch, self._outputs(batch))
+
+    def _outputs(self, batch: Any) -> list[dict[str, Any]]:
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
         parses = self.parse(batch["text"], batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
-        return output_columns(batch, [parse.output_fields() for parse in parses])
+        return [parse.output_fields() for parse in parses]
 
     @overload
     def parse(  # type: ignore[overload-overlap]
@@ -236,10 +247,11 @@ class Parser:
         ]
         confidences = (round(confidence, 6) for confidence in calibrate(raw, self.config.calibration))
         parses = []
-        for (text, context, now, locale), meaning, its in zip(turns, meanings, acts, strict=True):
+        for (text, context, now, locale), meaning, its, found in zip(turns, meanings, acts, merged, strict=True):
             confidence, resolved = next(confidences), self._resolved(text, its, now or self.now or clock, locale)
             parsed = [ParsedAct(*act, next(confidences), value) for act, value in zip(its, resolved, strict=True)]
-            parses.append(Parse(text, context, dumps(meaning), confidence, parsed, meaning))
+            intents = dict(zip(self.config.ontology.slots, found.intent_probabilities, strict=False))
+            parses.append(Parse(text, context, dumps(meaning), confidence, parsed, meaning, intents))
         return parses
 
     def _resolved(self, text: str, acts: list[Act], now: datetime, locale: str) -> Sequence[dict[str, Any] | None]:

@@ -26,7 +26,8 @@ def decode_clauses(
         confidence *= math.exp(min(0, log_probability))
         acts.update(act_probabilities(outputs, source, part, words, labels, intents))
         _add_part(outputs, parts, part)
-    return Prediction(outputs.decode(source, *parts), float(confidence), acts)
+    as_one_clause = scorer.probabilities(0, len(words))[:-1].tolist()
+    return Prediction(outputs.decode(source, *parts), float(confidence), acts, as_one_clause)
 
 
 def _slots(outputs: LabelEncoder, clause: Clause, words: Logits, labels: Logits) -> tuple[Targets, float]:

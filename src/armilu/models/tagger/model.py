@@ -62,7 +62,7 @@ class Decoder:
         confidence = math.exp(min(0, tags_log_probability + labels[chosen].sum() - np.logaddexp(0, labels).sum()))
         part, intents = Targets(tags, [split + n for n in chosen]), np.exp(-np.logaddexp(0, -labels)).tolist()
         acts = dict(act_probabilities(outputs, source, part, words, labels, intents))
-        return Prediction(outputs.decode(source, part), confidence, acts)
+        return Prediction(outputs.decode(source, part), confidence, acts, intents[: outputs.intent_count])
 
     def _decode_independently(self, words: Logits, labels: Logits) -> tuple[list[tuple[int, int]], list[int], float]:
         """Decode as the paper does, by taking each tag and each label whose probability is above the threshold.

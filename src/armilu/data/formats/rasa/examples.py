@@ -48,6 +48,8 @@ def read_example(
     """
     intents = parts if all(map(str.strip, parts := intent.split("+"))) else [intent]
     yield Record(Turn(text, unassigned_meaning(intents, slots), annotation={"intent": intent} | annotation), warnings)
+    if len(intents) > 1:  # A Rasa domain knows the combination only under this very name.
+        yield Schema(intents={intent: ""})
     for _, slot, words, value, start, _ in slots:
         if (
             slot

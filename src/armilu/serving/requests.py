@@ -1,0 +1,72 @@
+"""Check a request: its token, its size, and the rows in its body. Each refusal is an HTTP error with one line."""
+
+import hmac
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+
+from armilu.data.json_records import json_value
+from armilu.data.text_files import at_place
+from armilu.data.unlabelled import InputRow, input_row
+from armilu.errors import DataError
+
+MAX_BODY_BYTES = 4_000_000
+MAX_ROWS = 1000
+
+
+def require_token(request: Request, token: str | None, in_body: object = None) -> None:
+    """Refuse a request that lacks the server's token, as a bearer header, as `?token=`, or as the value `in_body`."""
+    if not token:
+        return
+    scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+    bearer = bearer.strip().encode("latin-1").decode(errors="replace")  # Starlette reads a header's bytes as Latin-1.
+    offers = (scheme.lower() == "bearer" and bearer, request.query_params.get("token"), in_body)
+    given = (offer.encode(errors="replace") for offer in offers if isinstance(offer, str))
+    if not any(hmac.compare_digest(offer, token.encode()) for offer in given):
+        advice = "send it as the header `Authorization: Bearer TOKEN`"
+        raise HTTPException(401, f"the token is missing or wrong; {advice}", {"WWW-Authenticate": "Bearer"})
+
+
+async def json_body(request: Request) -> Any:
+    """Read a request's body as JSON in UTF-8, whatever its content type says."""
+    body, declared = bytearray(), request.headers.get("content-length", "0")
+    too_large = HTTPException(413, f"the body is too large; the limit is {MAX_BODY_BYTES:,} bytes")
+    if int(declared) > MAX_BODY_BYTES:
+        raise too_large
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise too_large
+        with at_place("the body"):
+            return json_value(body.decode("utf-8-sig"))
+    except (DataError, ClientDisconnect) as error:
+        raise HTTPException(400, str(error) or "the body was cut short") from None
+
+
+def one_row(fields: Any) -> InputRow:
+    """Check a body that is one row."""
+    try:
+        return _row(fields, "the row")
+    except DataError as error:
+        raise HTTPException(422, str(error)) from None
+
+
+def many_rows(items: list[Any]) -> list[InputRow | DataError]:
+    """Check a list of rows. A bad one gives its error, so that the others can still be parsed."""
+    if len(items) > MAX_ROWS:
+        raise HTTPException(413, f"the list has {len(items):,} rows; the limit is {MAX_ROWS:,}")
+    rows: list[InputRow | DataError] = []
+    for number, fields in enumerate(items, 1):
+        try:
+            rows.append(_row(fields, f"row {number}"))
+        except DataError as error:
+            rows.append(error)
+    return rows
+
+
+def _row(fields: Any, place: str) -> InputRow:
+    if not isinstance(fields, dict):
+        raise DataError(f'{place}: expected an object such as {{"text": "Hello"}}, not {type(fields).__name__}')
+    return input_row(place, fields)
