@@ -75,7 +75,7 @@ def test_a_rasa_assistant_answers_through_the_server(tmp_path, monkeypatch):
     for name, content in ASSISTANT.items():
         Path(name).write_text(content)
     rasa = [os.environ["RASA_PYTHON"], "-m", "rasa"]
-    subprocess.run([*rasa, "train", "core", "--stories=rules.yml", "--out=core"], check=True)
+    subprocess.run([*rasa, "train", "--data", "nlu.yml", "rules.yml", "--out=core"], check=True)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with serving(armilu.load(armilu.train("nlu.yml", "model")), token="s3cret") as ours:
