@@ -75,7 +75,7 @@ def test_an_option_may_switch_off_settings_that_the_recipe_has():
 )
 def test_a_recipe_knows_which_settings_its_others_switch_off(name, key):
     assert key in load_recipe(name).switched_off()
-    assert not load_recipe("generator", compose=1).switched_off(has_logs=True)
+    assert not load_recipe("generator", compose=1).switched_off(has_unlabelled=True)
 
 
 def test_training_names_an_option_that_has_no_effect(cli, data, bases, tmp_path):

@@ -14,7 +14,7 @@ from armilu.data.dataset import open_dataset
 from armilu.models.model import Prediction
 from armilu.models.ontology import Ontology
 from armilu.models.tagger.learner import TaggerLearner
-from armilu.training.logs import read_logs
+from armilu.training.unlabelled import read_unlabelled
 from armilu.training.voting import vote
 
 CHEAP = '(h / Hotel-Inform :Price (p / Price :op1 "cheap"))'
@@ -70,9 +70,15 @@ def test_repeats_and_labelled_turns_are_left_out(data, tmp_path, capsys):
     ]
     rows += [dataset.turns("train")[0].row(), {"text": dataset.turns("test")[0].text, "context": ["Another one"]}]
     (path := tmp_path / "logs.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    turns = read_logs([path], [], dataset).turns
+    turns = read_unlabelled([path], [], dataset).turns
     assert [(turn.context, armilu.dumps(turn.meaning)) for turn in turns] == [((), NOTHING), (("Hi",), THANKS)]
     assert "Left out 4 unlabelled turns" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_teacher_that_learnt_held_out_turns_is_named(examples, tiny_starter, logs, capsys):
+    read_unlabelled([logs], [armilu.train(examples, "teacher", max_steps=1)], open_dataset(examples))
+    assert "learnt 3 held-out turns" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

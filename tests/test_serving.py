@@ -101,10 +101,11 @@ def test_rows_come_back_as_the_command_prints_them(client, cli, tmp_path):
     ("route", "body", "status", "cause"),
     [
         ("/parse", b"", 400, "not JSON"),
-        ("/parse", b'{"text": "caf\xe9"}', 400, "utf-8"),
+        ("/parse", b'{"text": "caf\xe9"}', 400, "UTF-8"),
         ("/parse", b"[" * 300 + b"]" * 300, 400, "nested too deeply"),
         ("/parse", b"[" * 200_000, 400, "nested too deeply"),
         ("/parse", b'{"txt": "hi"}', 422, "there is no `text`"),
+        ("/parse", b'{"text": "hi", "x": 1e999}', 422, "infinite number"),
         ("/parse", b'"hi"', 422, "expected an object"),
         ("/parse", b'{"text": "hi", "context": 3}', 422, "must be a list"),
         ("/parse", json.dumps({"text": "a" * 20_001}).encode(), 422, "the limit is 20,000"),
@@ -181,6 +182,11 @@ def test_intents_are_joined_only_as_the_training_data_joins_them(tmp_path):
 
     assert names(config, "fly", "greet") == ["greet+fly", "fly", "greet"]
     assert names(replace(config, schema=Schema()), "greet", "fly")[0] == "fly+greet"
+    thanks, hotel = (
+        armilu.ParsedAct(*act, *[None] * 5, p) for act, p in ((["general-thank"], 1), (["Hotel-Inform"], 0.8))
+    )
+    request = RasaWriter(config)(armilu.Parse("", [], "", 0.5, [thanks, hotel], armilu.Meaning()))
+    assert request["intent"] == {"name": "Hotel-Inform", "confidence": 0.8}
     assert names(config, "fly", "cancel") == ["fly", "cancel"]
     (entity,) = answer(config, "fly", "greet")["entities"]
     assert (entity["entity"], entity["role"], entity["value"]) == ("city", "to", "rome")
@@ -199,7 +205,9 @@ def test_a_payload_gives_its_own_intent_confidence_and_entities():
         ("city", "Rome"),
         ("people", 2),
     ]
-    assert payload_answer("/inform{city}")["entities"] == [] and payload_answer("either/or") is None
+    for amiss in ("/inform{city}", "/inform{}", '/inform{"a": 1', "/inform@", '/inform{"a": NaN} thanks'):
+        assert (payload_answer(amiss)["intent"]["name"], payload_answer(amiss)["entities"]) == ("inform", [])
+    assert [payload_answer(text) for text in ("either/or", "/usr/bin", "/help me")] == [None] * 3
 
 
 def test_a_token_guards_all_but_the_probe():
@@ -254,6 +262,16 @@ def test_overload_gets_a_quick_503_and_then_passes(monkeypatch):
         assert (refused.status_code, refused.headers["retry-after"]) == (503, "1") and client.get("/health").is_success
         held.go.set()
         assert len(first.result().json()) == 3 and client.post("/parse", json={"text": "hi"}).is_success
+
+
+def test_the_rest_of_a_list_is_not_parsed_for_a_client_that_has_gone():
+    with serving(held := Held()) as client:
+        with pytest.raises(httpx.ReadTimeout):
+            client.post("/parse", json=[{"text": "hi"}] * 200, timeout=0.2)
+        wait_until(lambda: held.batches and client.get("/health").is_success)
+        held.go.set()
+        wait_until(lambda: metric(client, "armilu_requests_total", status="499"))
+        assert len(held.batches) == 1 and metric(client, "armilu_waiting_turns") == 0
 
 
 def test_a_mistake_is_one_line_before_the_server_starts(cli, monkeypatch, tmp_path):

@@ -121,9 +121,9 @@ def train(
     from armilu.data.dataset import open_dataset
     from armilu.data.source import as_list
     from armilu.training.card import TrainingRecord
-    from armilu.training.logs import read_logs
     from armilu.training.recipe import load_recipe
     from armilu.training.run_folder import RunFolder, is_main_process, launched_processes, recipe_for
+    from armilu.training.unlabelled import read_unlabelled
 
     if save_every < 0:
         raise DataError(f"--save-every must be 0 or more, not {save_every}")
@@ -131,7 +131,7 @@ def train(
         raise DataError("--teacher labels the turns of --unlabelled, so give that too")
     load_recipe(os.fspath(recipe), **settings)  # A wrong setting is reported before the data is read.
     recipe, chosen = recipe_for(os.fspath(recipe), Path(out), dataset := open_dataset(data, format), settings)
-    logs = read_logs(as_list(unlabelled), as_list(teacher), dataset) if unlabelled else None
+    logs = read_unlabelled(as_list(unlabelled), as_list(teacher), dataset) if unlabelled else None
     folder = RunFolder(Path(out), chosen, dataset, launched_processes(), precision, logs)
     if finished := folder.finished():
         folder.check_finished_model()

@@ -9,10 +9,12 @@ from armilu.cli.options import Command, add_locale, add_model
 def serve(options: Namespace) -> None:
     """Put a model behind HTTP, for your own programs or in place of Rasa's NLU server."""
     from armilu.models.loading import load
-    from armilu.serving.server import serve
+    from armilu.serving import server
 
     loader = partial(load, options.model, options.device, options.precision, locale=options.locale)
-    serve(loader, options.host, options.port, options.token, options.cors, options.workers, options.model or "starter")
+    server.serve(
+        loader, options.host, options.port, options.token, options.cors, options.workers, options.model or "starter"
+    )
 
 
 def _serve_options(parser: ArgumentParser) -> None:

@@ -142,7 +142,7 @@ class Parser:
     def _outputs(self, batch: Any) -> list[dict[str, Any]]:
         if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        parses = self.parse(batch["text"], batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
+        parses: Any = self.parse(batch["text"], batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
         return [parse.output_fields() for parse in parses]
 
     @overload

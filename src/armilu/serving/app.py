@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.security import HTTPBearer
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.exceptions import HTTPException
 from starlette.middleware.cors import CORSMiddleware
@@ -17,7 +19,7 @@ from armilu.serving import openapi
 from armilu.serving.batcher import MAX_WAITING, Batcher, OverloadedError
 from armilu.serving.metrics import Metrics
 from armilu.serving.rasa import RASA_VERSION, RasaWriter, payload_answer
-from armilu.serving.requests import json_body, many_rows, one_row, require_token
+from armilu.serving.requests import inference_rows, json_body, many_rows, one_row, require_client, require_token
 from armilu.version import __version__
 
 _MODEL_FAILED = "the model failed on this turn; the server's log says where"
@@ -25,17 +27,20 @@ _MODEL_FAILED = "the model failed on this turn; the server's log says where"
 
 def build_app(parser: Parser, name: str, token: str | None = None, origins: Sequence[str] = ()) -> FastAPI:
     """Build the ASGI app for a parser called `name`. Pages from `origins` may call it from a browser."""
-    app = FastAPI(title="ARMILU", version=__version__, openapi_url=None)
+    # A trace would hold the address of a request, and so perhaps the token.
+    app = FastAPI(title="ARMILU", version=__version__, openapi_url=None, telemetry={"tracing": False})
     routes = Routes(parser, name, token)
-    app.post("/parse", openapi_extra=openapi.PARSE)(routes.parse)
-    app.post("/model/parse", openapi_extra=openapi.RASA)(routes.parse_for_rasa)
-    app.post("/", openapi_extra=openapi.INFERENCE)(routes.inference)
-    for route in (routes.health, routes.version, routes.status, routes.metrics):
-        app.get(f"/{route.__name__}")(route)
-    app.get("/openapi.json", include_in_schema=False)(routes.description)
+    app.get("/health")(routes.health)
+    app.post("/model/parse", openapi_extra=openapi.RASA)(routes.parse_for_rasa)  # It checks the token itself.
+    guard: Any = [Depends(routes.guard), Depends(HTTPBearer(auto_error=False))] if token else []
+    app.post("/parse", dependencies=guard, openapi_extra=openapi.PARSE)(routes.parse)
+    app.post("/", dependencies=guard, openapi_extra=openapi.INFERENCE)(routes.inference)
+    for route in (routes.version, routes.status, routes.metrics):
+        app.get(f"/{route.__name__}", dependencies=guard)(route)
+    app.get("/openapi.json", dependencies=guard, include_in_schema=False)(routes.description)
     app.exception_handler(HTTPException)(_refusal)
     app.exception_handler(OverloadedError)(_overloaded)
-    app.add_middleware(routes.measured.middleware)
+    app.add_middleware(routes.recorder.middleware)
     if origins:
         app.add_middleware(CORSMiddleware, allow_origins=origins, allow_methods=["GET", "POST"], allow_headers=["*"])
     return app
@@ -45,68 +50,59 @@ class Routes:
     """The functions behind the routes. Their docstrings go into the OpenAPI description."""
 
     def __init__(self, parser: Parser, name: str, token: str | None) -> None:
-        self.measured, self._name, self._token, self._kind = Metrics(), name, token, parser.config.kind
-        self._batcher, self._as_rasa = Batcher(parser, self.measured), RasaWriter(parser.config)
+        self.recorder, self._name, self._token, self._kind = Metrics(), name, token, parser.config.kind
+        self._batcher, self._as_rasa = Batcher(parser, self.recorder), RasaWriter(parser.config)
+
+    async def guard(self, request: Request) -> None:
+        """Refuse a request that lacks the token."""
+        require_token(request, self._token)
 
     async def parse(self, request: Request) -> Response:
         """Parse a row, or a list of rows. In a list, a bad row gets `error` in its place."""
-        require_token(request, self._token)
         if isinstance(body := await json_body(request), list):
-            return _json(await self._output_rows(many_rows(body)))
-        return _json(output_row(row := one_row(body), await self._parse_one(row)))
+            return _json(await self._output_rows(request, many_rows(body)))
+        return _json(output_row(row := one_row(body), await self._parse_one(request, row)))
 
     async def parse_for_rasa(self, request: Request) -> Response:
         """Parse a turn as Rasa's NLU server does."""
         body = await json_body(request)
         require_token(request, self._token, body.get("token") if isinstance(body, dict) else None)
         row = one_row(body)
-        return _json(payload_answer(row.text) or self._as_rasa(await self._parse_one(row)))
+        return _json(payload_answer(row.text) or self._as_rasa(await self._parse_one(request, row)))
 
     async def inference(self, request: Request) -> Response:
         """Parse the `inputs` of a Hugging Face inference request. The answer is a list, even for one text."""
-        require_token(request, self._token)
-        body = await json_body(request)
-        if not (
-            isinstance(body, dict) and "inputs" in body and isinstance(shared := body.get("parameters") or {}, dict)
-        ):
-            raise HTTPException(422, 'expected an object such as {"inputs": "Hello", "parameters": {"context": []}}')
-        inputs = body["inputs"] if isinstance(body["inputs"], list) else [body["inputs"]]
-        shared = {key: shared[key] for key in ("context", "now", "locale") if key in shared}
-        rows = [shared | (item if isinstance(item, dict) else {"text": item}) for item in inputs]
-        return _json(await self._output_rows(many_rows(rows) if inputs is body["inputs"] else [one_row(rows[0])]))
+        return _json(await self._output_rows(request, inference_rows(await json_body(request))))
 
     async def health(self) -> Response:
         """Say that the server is ready, and name its model. This needs no token."""
         return _json({"status": "ok", "model": self._name, "kind": self._kind, "version": __version__})
 
-    async def version(self, request: Request) -> Response:
+    async def version(self) -> Response:
         """Give the release of Rasa whose protocol `/model/parse` speaks, and that of ARMILU."""
-        require_token(request, self._token)
         return _json({"version": RASA_VERSION, "minimum_compatible_version": "3.0.0", "armilu_version": __version__})
 
-    async def status(self, request: Request) -> Response:
+    async def status(self) -> Response:
         """Name the model, as Rasa's server does."""
-        require_token(request, self._token)
         return _json({"model_file": self._name, "model_id": self._name, "num_active_training_jobs": 0})
 
-    async def metrics(self, request: Request) -> Response:
+    async def metrics(self) -> Response:
         """Give counts and latencies, for Prometheus."""
-        require_token(request, self._token)
-        return Response(self.measured.report(), media_type=CONTENT_TYPE_LATEST)
+        return Response(self.recorder.report(), media_type=CONTENT_TYPE_LATEST)
 
     async def description(self, request: Request) -> Response:
         """Give the OpenAPI description."""
-        require_token(request, self._token)
         return _json(request.app.openapi())
 
-    async def _parse_one(self, row: InputRow) -> Parse:
-        (parse,) = await self._batcher.parse([row])
+    async def _parse_one(self, request: Request, row: InputRow) -> Parse:
+        (parse,) = await self._batcher.parse([row], partial(require_client, request))
         if not parse:
             raise HTTPException(500, _MODEL_FAILED)
         return parse
 
-    async def _output_rows(self, rows: list[InputRow | DataError]) -> list[dict[str, Any]]:
-        parses = iter(await self._batcher.parse([row for row in rows if isinstance(row, InputRow)]))
+    async def _output_rows(self, request: Request, rows: list[InputRow | DataError]) -> list[dict[str, Any]]:
+        good = [row for row in rows if isinstance(row, InputRow)]
+        parses = iter(await self._batcher.parse(good, partial(require_client, request)))
 
         def outcome(row: InputRow | DataError) -> dict[str, Any]:
             if isinstance(row, DataError):
@@ -117,7 +113,7 @@ class Routes:
 
 
 def _json(content: Any, status: int = 200, headers: Mapping[str, str] | None = None) -> Response:
-    """Write an answer exactly as `armilu parse` prints it. Its escapes can hold even half of a character."""
+    """Write an answer as `armilu parse` prints it, in ASCII, so that a text with a cut emoji can be given back."""
     return Response(json.dumps(content), status, headers, "application/json")
 
 

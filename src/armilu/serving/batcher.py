@@ -4,7 +4,7 @@ import asyncio
 import logging
 import traceback
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import batched
 
@@ -39,13 +39,21 @@ class Batcher:
         self._pool, self._workers = ThreadPoolExecutor(_THREADS), set[asyncio.Task[None]]()
         self._waiting = 0
 
-    async def parse(self, rows: Sequence[InputRow]) -> list[Outcome]:
-        """Return the outcome of each row, in order. Raises OverloadedError at once if there is no room for them."""
+    async def parse(self, rows: Sequence[InputRow], before_more: Callable[[], Awaitable[None]]) -> list[Outcome]:
+        """Return the outcome of each row, in order. Raises OverloadedError at once if there is no room for them.
+
+        `before_more` is awaited between the parts of a long list. It may raise, if the rest is no longer wanted.
+        """
         if self._waiting + len(rows) > MAX_WAITING:
             raise OverloadedError
         self._count(len(rows))
         try:
-            return [found for chunk in batched(rows, BATCH_SIZE, strict=False) for found in await self._submit(chunk)]
+            outcomes: list[Outcome] = []
+            for chunk in batched(rows, BATCH_SIZE, strict=False):
+                if outcomes:
+                    await before_more()
+                outcomes += await self._submit(chunk)
+            return outcomes
         finally:
             self._count(-len(rows))
 

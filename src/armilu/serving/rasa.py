@@ -9,6 +9,7 @@ from typing import Any
 from armilu.models.config import ModelConfig
 from armilu.models.parser import Parse
 from armilu.notation.frame import NO_SLOT, ParsedAct
+from armilu.serving.requests import is_finite
 
 #: The release of Rasa whose protocol this is.
 RASA_VERSION = "3.6.21"
@@ -16,8 +17,8 @@ FALLBACK = "nlu_fallback"
 
 _RANKED_INTENTS = 10
 _EXTRACTOR = "ARMILU"
-#: A button's payload, such as `/inform@0.9{"city": "Oslo"}`.
-_PAYLOAD = re.compile(r"/(?P<intent>[^\s{@]+) *(?:@(?P<confidence>\d*\.?\d+))? *(?P<entities>\{.+\})?", re.DOTALL)
+#: A button's payload, such as `/inform@0.9{"city": "Oslo"}`. As in Rasa, anything after an `@` or a `{` may be amiss.
+_PAYLOAD = re.compile(r"/(?P<intent>[^\s{@/]+) *(?:$|(?=[@{])(?:@(?P<confidence>\d*\.?\d+))?(?P<entities>\{.+\})?)")
 
 type Answer = dict[str, Any]
 
@@ -29,6 +30,7 @@ class RasaWriter:
         # Rasa's files spell each combination in one order, which their reader lists in the schema.
         names = [*map("+".join, config.combinations), *(name for name in config.schema.intents if "+" in name)]
         self._combined = {frozenset(map(str.strip, name.split("+"))): name for name in names}
+        self._slots = config.ontology.slots
         self._retrieval = sorted({intent.partition("/")[0] for intent in config.ontology.top if "/" in intent})
 
     def __call__(self, parse: Parse) -> Answer:
@@ -36,17 +38,22 @@ class RasaWriter:
         found = {act.intent: parse.intent_probabilities.get(act.intent, 0.0) for act in parse.acts}
         for act in parse.acts:
             found[act.intent] = max(found[act.intent], act.confidence)
-        ranked = _by_confidence(found.items())
+        # Of a greeting and a request, the request matters. It is the one that has slots, here or in training.
+        filled = {act.intent for act in parse.acts if act.slot}
+        ranked = sorted(
+            _by_confidence(found.items()), key=lambda item: (item[0] not in filled, not self._slots.get(item[0]))
+        )
         if not found:
             ranked = [(FALLBACK, parse.confidence)]
         elif combined := len(found) > 1 and self._combined.get(frozenset(found)):
-            ranked.insert(0, (combined, ranked[-1][1]))
+            ranked.insert(0, (combined, min(found.values())))
         ranked += _by_confidence(item for item in parse.intent_probabilities.items() if item[0] not in found)
         ranking: dict[str, float] = {}
         for name, confidence in ranked:  # A retrieval intent such as `faq/hours` is ranked as `faq`.
             if len(ranking) < _RANKED_INTENTS:
                 ranking.setdefault(name.partition("/")[0], round(min(confidence, *ranking.values(), 1), 6))
-        entities = {act[1:6]: _entity(act) for act in parse.acts if act.slot not in (None, NO_SLOT.name)}
+        slots = (act for act in parse.acts if act.slot not in (None, NO_SLOT.name))
+        entities = {(act.slot, act.value, act.start): _entity(act) for act in slots}  # Intents may share a value.
         answer = _answer(parse.text, ranking.items(), list(entities.values()))
         return answer | {"response_selector": self._responses(*ranked[0])}
 
@@ -68,7 +75,7 @@ def payload_answer(text: str) -> Answer | None:
     >>> payload_answer("/affirm")["intent"], payload_answer("/ what is this")
     ({'name': 'affirm', 'confidence': 1.0}, None)
     """
-    if not (found := _PAYLOAD.fullmatch(text := text.strip())):
+    if not (found := _PAYLOAD.match(text := text.strip())):
         return None
     given = {}
     with suppress(ValueError, RecursionError):  # Rasa too goes on without entities that it cannot read.
@@ -77,6 +84,7 @@ def payload_answer(text: str) -> Answer | None:
     entities = [
         {"entity": name, "value": value, "start": start, "end": end, "extractor": "RegexMessageHandler"}
         for name, values in given.items()
+        if is_finite(values)
         for value in (values if isinstance(values, list) else [values])
     ]
     return _answer(text, [(found["intent"], min(1.0, float(found["confidence"] or 1)))], entities)
@@ -92,8 +100,10 @@ def _by_confidence(intents: Iterable[tuple[str, float]]) -> list[tuple[str, floa
 
 
 def _entity(act: ParsedAct) -> Answer:
-    """Write an act as an entity. A slot called `city.from` is the entity `city` in the role `from`."""
-    entity: Answer = dict(zip(("entity", "role", "group"), (act.slot or "").split(".", 2), strict=False))
+    """Write an act as an entity. `city.from` is the entity `city` in a role, and `topping.1` is one in a group."""
+    name, *parts = (act.slot or "").split(".", 2)
+    keys = ("group",) if len(parts) == 1 and parts[0].isdigit() else ("role", "group")
+    entity: Answer = {"entity": name} | dict(zip(keys, parts, strict=False))
     entity |= {"value": act.canonical, "confidence_entity": act.confidence, "extractor": _EXTRACTOR}
     entity |= {} if act.start is None else {"start": act.start, "end": act.end}
     return entity | ({"additional_info": act.resolved} if act.resolved else {})

@@ -1,6 +1,8 @@
 """Check a request: its token, its size, and the rows in its body. Each refusal is an HTTP error with one line."""
 
 import hmac
+import json
+from contextlib import suppress
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -10,6 +12,7 @@ from armilu.data.json_records import json_value
 from armilu.data.text_files import at_place
 from armilu.data.unlabelled import InputRow, input_row
 from armilu.errors import DataError
+from armilu.files import decoded
 
 MAX_BODY_BYTES = 4_000_000
 MAX_ROWS = 1000
@@ -28,6 +31,12 @@ def require_token(request: Request, token: str | None, in_body: object = None) -
         raise HTTPException(401, f"the token is missing or wrong; {advice}", {"WWW-Authenticate": "Bearer"})
 
 
+async def require_client(request: Request) -> None:
+    """Give up a request whose client has gone. 499 is the status that proxies log for that."""
+    if await request.is_disconnected():
+        raise HTTPException(499, "the client has gone")
+
+
 async def json_body(request: Request) -> Any:
     """Read a request's body as JSON in UTF-8, whatever its content type says."""
     body, declared = bytearray(), request.headers.get("content-length", "0")
@@ -39,8 +48,9 @@ async def json_body(request: Request) -> Any:
             body += chunk
             if len(body) > MAX_BODY_BYTES:
                 raise too_large
+        text = decoded(bytes(body), "the body")
         with at_place("the body"):
-            return json_value(body.decode("utf-8-sig"))
+            return json_value(text)
     except (DataError, ClientDisconnect) as error:
         raise HTTPException(400, str(error) or "the body was cut short") from None
 
@@ -66,7 +76,30 @@ def many_rows(items: list[Any]) -> list[InputRow | DataError]:
     return rows
 
 
+def inference_rows(body: Any) -> list[InputRow | DataError]:
+    """Check the body of a Hugging Face inference request. Its `parameters` go into each of its rows."""
+    parameters = body.get("parameters") or {} if isinstance(body, dict) and "inputs" in body else None
+    if not isinstance(parameters, dict):
+        raise HTTPException(422, 'expected an object such as {"inputs": "Hello", "parameters": {"context": []}}')
+    shared = {key: parameters[key] for key in ("context", "now", "locale") if key in parameters}
+
+    def as_row(item: Any) -> Any:
+        return shared | (item if isinstance(item, dict) else {"text": item})
+
+    inputs = body["inputs"]
+    return many_rows(list(map(as_row, inputs))) if isinstance(inputs, list) else [one_row(as_row(inputs))]
+
+
+def is_finite(content: Any) -> bool:
+    """Tell whether some data has only numbers that can be written as JSON."""
+    with suppress(ValueError):
+        return bool(json.dumps(content, allow_nan=False))
+    return False
+
+
 def _row(fields: Any, place: str) -> InputRow:
     if not isinstance(fields, dict):
-        raise DataError(f'{place}: expected an object such as {{"text": "Hello"}}, not {type(fields).__name__}')
+        raise DataError(f'{place}: expected an object such as {{"text": "Hello"}}, not {json.dumps(fields):.20}')
+    if not is_finite(fields):
+        raise DataError(f"{place}: it holds NaN or an infinite number, which JSON cannot give back")
     return input_row(place, fields)

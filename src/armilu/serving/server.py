@@ -5,6 +5,7 @@ import os
 import signal
 import socket
 import tempfile
+from asyncio import CancelledError
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,6 +21,7 @@ with needs_extra("serve", "the server"):
     from uvicorn.supervisors import Multiprocess
 
     from armilu.serving.app import build_app
+    from armilu.serving.batcher import logger
 
 TOKEN_VARIABLE = "ARMILU_TOKEN"
 #: The most open connections of a worker. A request on any further one gets a 503.
@@ -49,24 +51,34 @@ def serve(
             limit_concurrency=_MAX_CONNECTIONS,
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
             ws="none",
+            lifespan="off",
         )
         address, port = listener.getsockname()[:2]
         print(f"http://{f'[{address}]' if ':' in address else address}:{port}", flush=True)
         if workers == 1:
-            with handling_signals(
-                [signal.SIGTERM], lambda *_: None
-            ):  # uvicorn raises the signal again when it is done.
+            # uvicorn raises the signal again when it has finished, which would end the process with an error.
+            with handling_signals([signal.SIGTERM, signal.SIGINT], lambda *_: None):
                 uvicorn.Server(config(ready)).run([listener])
             return
         del ready
         with tempfile.TemporaryDirectory(prefix="armilu-metrics-") as shared:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
             os.environ.setdefault("OMP_NUM_THREADS", str(max(1, (os.process_cpu_count() or 1) // workers)))
-            Multiprocess(config(app, factory=True, workers=workers, timeout_worker_healthcheck=120), [listener]).run()
+            _Workers(config(app, factory=True, workers=workers, timeout_worker_healthcheck=120), [listener]).run()
+
+
+class _Workers(Multiprocess):
+    def terminate_all(self) -> None:
+        """Close this process's socket too. Otherwise clients could connect, and would get no answer."""
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def _make_app(load: Callable[[], Parser], name: str, token: str, origins: Sequence[str]) -> Any:
     (parser := load()).parse("Hello")  # The first request is then as fast as the others.
+    # A request that a second Ctrl-C cuts short is no fault to report.
+    logger.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], CancelledError)))
     return build_app(parser, name, token, origins)
 
 
@@ -75,16 +87,14 @@ def _listening(host: str, port: int, has_token: bool) -> socket.socket:
     if not 0 <= port < 2**16:
         raise DataError(f"--port must be from 0 to 65535, not {port}")
     try:
-        family, *_, address = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)[
-            0
-        ]
+        found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
+        family, *_, address = found[0]
         if not has_token and not ipaddress.ip_address(address[0]).is_loopback:
             raise DataError(f"other machines can reach --host {host}, so set {TOKEN_VARIABLE} or give --token")
         listener = socket.create_server(address, family=family, backlog=2048)
     except (OSError, UnicodeError) as error:
         cause = os.strerror(code) if (code := getattr(error, "errno", None) or 0) > 0 else "there is no such host"
         raise DataError(f"cannot listen on {host}, port {port} ({cause}); choose another --host or --port") from None
-    listener.setsockopt(
-        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
-    )  # Or an answer's body waits 40 ms behind its headers.
+    # Without this, an answer's body can wait 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -85,7 +85,7 @@ class Recipe:
         """Return every setting by its key, as a recipe file would list them."""
         return {"kind": self.kind} | self.model.to_dict() | self.training.to_dict() | self.augmentation.to_dict()
 
-    def switched_off(self, has_logs: bool = False, has_teachers: bool = False) -> dict[str, str]:
+    def switched_off(self, has_unlabelled: bool = False, has_teachers: bool = False) -> dict[str, str]:
         """Return the settings that other settings or the run's inputs switch off, each with the cause."""
         cases = [
             ("new_learning_rate", not self.model.has_new_parameters, "this model has only pretrained weights"),
@@ -95,7 +95,7 @@ class Recipe:
             ("typed", not self.augmentation.swap, "swap is 0"),
             ("joiners", not self.augmentation.compose, "compose is 0"),
             ("teachers", has_teachers, "--teacher gives them"),
-            *((key, not has_logs, "there is no --unlabelled") for key in SELF_TRAINING_KEYS),
+            *((key, not has_unlabelled, "there is no --unlabelled") for key in SELF_TRAINING_KEYS),
         ]
         return {key: cause for key, is_off, cause in cases if is_off}
 

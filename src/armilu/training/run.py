@@ -82,10 +82,10 @@ class Run:
         if left_out := len(self.training) - len(learner.examples):
             self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
         self._log_types(learner, {})
-        self.voted = pseudo_labelled(folder, accelerator)
+        self.voted = pseudo_labelled(folder, validation, accelerator)
         more = self._learnable(learner)
-        if folder.logs:
-            counts = len(more), len(folder.logs.turns)
+        if folder.unlabelled:
+            counts = len(more), len(folder.unlabelled.turns)
             self._log("Self-training on {:,} of {:,} unlabelled turns, on which the teachers agree.".format(*counts))
         # A final fit takes its last step's weights, so the scores that stand for it must be from a last step too.
         self.loop = TrainingLoop(

@@ -17,8 +17,8 @@ from armilu.hub.download import sha256
 from armilu.models.config import CONFIG_FILE
 from armilu.models.integrity import check_model
 from armilu.training.context import link_reach
-from armilu.training.logs import Logs
 from armilu.training.recipe import Recipe, applicable_settings, load_recipe, stored_recipe
+from armilu.training.unlabelled import Unlabelled
 
 FORMAT_VERSION = 4
 LOGS_FOLDER = "logs"
@@ -30,6 +30,8 @@ _SCRATCH_FOLDER = ".self-training"
 _MIN_DIALOGUES_TO_HOLD_OUT = 200
 #: The settings that the oldest files of version 1 lack, with the values that those runs had in effect.
 _ADDED_DURING_VERSION_1 = {"off_topic": 0.0, "coreference": True, "whole_meaning": True}
+#: What older files lack, with the values that those runs had in effect.
+_ADDED_SINCE_VERSION_2: dict[str, Any] = {"began_before_base": True, "keeps_its_context": True, "unlabelled": None}
 #: What a message says if one of the digests has changed.
 _DIGESTS = {
     "data": "its training or validation turns differ, or its schema",
@@ -95,7 +97,7 @@ class RunFolder:
     processes: int
     #: With `auto`, a run that is resumed keeps the precision that it began in.
     precision: str = "auto"
-    logs: Logs | None = None
+    unlabelled: Unlabelled | None = None
 
     @property
     def scratch(self) -> Path:
@@ -135,7 +137,7 @@ class RunFolder:
             how = "; ".join(differences)
             raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")
         # A run that saved nothing may be replaced. Its teachers are runs too, which say what they are themselves.
-        require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE, *[_SCRATCH_FOLDER] * bool(self.logs)])
+        require_vacant(self.path, but=[LOGS_FOLDER, _RUN_FILE, *[_SCRATCH_FOLDER] * bool(self.unlabelled)])
         return False
 
     def check_finished_model(self) -> None:
@@ -155,10 +157,10 @@ class RunFolder:
 
     def finish(self, precision: str) -> None:
         """Mark the run as finished, and remove the state that was kept for resuming it."""
+        if self.unlabelled:  # This comes first, so that no finished run keeps the parses of a user's turns.
+            shutil.rmtree(self.scratch)
         self._write(precision, finished=True)
         self.state_file.unlink(missing_ok=True)
-        if self.logs:
-            shutil.rmtree(self.scratch)
 
     @cached_property
     def _identity(self) -> dict[str, Any]:
@@ -167,7 +169,7 @@ class RunFolder:
             "recipe": public_settings(self.recipe),
             "data": self.dataset.digest,
             "base_files": _weight_digests(Path(self.recipe.model.base_location)),
-            "unlabelled": self.logs and self.logs.digest,
+            "unlabelled": self.unlabelled and self.unlabelled.digest,
             "processes": self.processes,
         }
 
@@ -202,7 +204,7 @@ def read_run(folder: Path, dataset: Dataset) -> dict[str, Any] | None:
     check_version(stored := read_json(path), FORMAT_VERSION, path)
     try:
         stored = _from_version_1(stored, dataset) if stored["format_version"] == 1 else stored
-        stored = {"began_before_base": True, "keeps_its_context": True, "unlabelled": None} | stored
+        stored = _ADDED_SINCE_VERSION_2 | stored
         run = {key: stored[key] for key in _KEYS}
         return run | {
             "recipe": _with_newer_settings(run["recipe"]),

@@ -19,22 +19,24 @@ from armilu.models.loading import load
 from armilu.models.model import Prediction
 from armilu.models.parser import CHUNK_SIZE
 from armilu.notation import Turn
-from armilu.training.logs import Logs
+from armilu.notation.frame import fold
 from armilu.training.processes import on_main_process
 from armilu.training.recipe import SELF_TRAINING_KEYS, TrainingOptions
 from armilu.training.run_folder import RunFolder
+from armilu.training.unlabelled import Unlabelled
+from armilu.training.validation import ValidationSet
 from armilu.training.voting import vote
 
 
 def teacher_runs(folder: RunFolder) -> list[RunFolder]:
-    """Return the runs that train a run's teachers. There are none if it has no logs, or was given its teachers.
+    """Return the runs that train a run's teachers. There are none without unlabelled turns, or with given teachers.
 
     Each has the run's recipe with another seed. None learns a turn that the run holds out.
     """
-    if not folder.logs or folder.logs.teachers:
+    if not folder.unlabelled or folder.unlabelled.teachers:
         return []
     dataset, held_out, options = folder.dataset, set(folder.held_out_dialogues), folder.recipe.training
-    rows = {split: dataset.read_rows(split) for split in ("train", "validation") if split in dataset.sizes}
+    rows = {split: dataset.read_rows(split) for split in dataset.sizes if split != "test"}
     if held_out:
         rows["validation"] = [row for row in rows["train"] if row["dialogue_id"] in held_out]
         rows["train"] = [row for row in rows["train"] if row["dialogue_id"] not in held_out]
@@ -50,26 +52,31 @@ def teacher_runs(folder: RunFolder) -> list[RunFolder]:
     ]
 
 
-def pseudo_labelled(folder: RunFolder, accelerator: Accelerator) -> list[Turn]:
-    """Label a run's unlabelled turns by its teachers' vote, and return those whose label has enough support."""
-    if not (logs := folder.logs):
+def pseudo_labelled(folder: RunFolder, validation: ValidationSet, accelerator: Accelerator) -> list[Turn]:
+    """Label a run's unlabelled turns by its teachers' vote, and return those whose label has enough support.
+
+    One with the text of a validation turn is left out, since a run may hold out some of its training split.
+    """
+    if not (unlabelled := folder.unlabelled):
         return []
-    teachers = logs.teachers or [run.path for run in teacher_runs(folder)]
-    votes = zip(*(_predictions(teacher, logs, folder.scratch, accelerator) for teacher in teachers), strict=True)
-    labels = ((turn, vote(its, turn.meaning)) for turn, its in zip(logs.turns, votes, strict=True))
+    teachers = unlabelled.teachers or [run.path for run in teacher_runs(folder)]
+    held_out = {fold(turn.text) for turn in validation.turns if validation.held_out}
+    votes = zip(*(_predictions(teacher, unlabelled, folder.scratch, accelerator) for teacher in teachers), strict=True)
+    labels = ((turn, vote(its, turn.meaning)) for turn, its in zip(unlabelled.turns, votes, strict=True))
     least = folder.recipe.training.min_support
-    return [replace(turn, meaning=label.meaning) for turn, label in labels if label.confidence >= least]
+    kept = ((turn, label) for turn, label in labels if label.confidence >= least and fold(turn.text) not in held_out)
+    return [replace(turn, meaning=label.meaning) for turn, label in kept]
 
 
-def _predictions(teacher: Path, logs: Logs, scratch: Path, accelerator: Accelerator) -> list[Prediction]:
+def _predictions(teacher: Path, unlabelled: Unlabelled, scratch: Path, accelerator: Accelerator) -> list[Prediction]:
     """Return a teacher's parse of each turn. They are stored, so that a resumed run learns the same labels."""
-    name = sha256(repr((logs.digest, weight_checksums(teacher))).encode())[:16]
+    name = sha256(repr((unlabelled.digest, weight_checksums(teacher))).encode())[:16]
     if not on_main_process(accelerator, (path := scratch / f"parses-{name}.json").exists):
-        rows = _parse(teacher, logs.turns, accelerator)
+        rows = _parse(teacher, unlabelled.turns, accelerator)
         on_main_process(accelerator, partial(_store, path, rows))
     return [
         Prediction(turn_from_row(row | {"text": turn.text}).meaning, row["confidence"])
-        for turn, row in zip(logs.turns, read_json(path)["parses"], strict=True)
+        for turn, row in zip(unlabelled.turns, read_json(path)["parses"], strict=True)
     ]
 
 

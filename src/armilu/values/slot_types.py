@@ -81,9 +81,10 @@ def _inferred(name: str, values: list[str], schema: Schema) -> str:
 
 def _fits(value: str, type: str, reference: Reference) -> bool:
     """Tell whether a value resolves in a slot of some type. A number must be no more than a count."""
-    is_doubtful = type == "number" and (_NOT_A_COUNT.search(value) or _has_unit(value, reference))
-    is_doubtful = is_doubtful or (type == "duration" and re.fullmatch(r"[\d.]+ ?m", value))  # It may be in metres.
-    return not is_doubtful and bool(readings_of(value, type, reference))
+    if type == "number" and (_NOT_A_COUNT.search(value) or _has_unit(value, reference)):
+        return False
+    may_be_metres = type == "duration" and re.fullmatch(r"[\d.]+ ?m", value)
+    return not may_be_metres and bool(readings_of(value, type, reference))
 
 
 def _is_exactly(value: str, type: str, reference: Reference) -> bool:

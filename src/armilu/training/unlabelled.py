@@ -15,12 +15,13 @@ from armilu.hub.download import sha256
 from armilu.models.config import weight_checksums
 from armilu.models.kinds import read_config
 from armilu.models.loading import model_folder
+from armilu.models.trained_turns import find_held_out
 from armilu.notation import Meaning, Turn, dumps, loads
 from armilu.notation.frame import fold
 
 
 @dataclass(frozen=True)
-class Logs:
+class Unlabelled:
     """Unlabelled turns, and the folders of any teachers that were given. A turn's meaning is only evidence."""
 
     turns: list[Turn]
@@ -33,14 +34,15 @@ class Logs:
         return sha256(json.dumps([turns, list(map(weight_checksums, self.teachers))]).encode())[:16]
 
 
-def read_logs(files: Sequence[StrPath], teachers: Sequence[StrPath], dataset: Dataset) -> Logs:
+def read_unlabelled(files: Sequence[StrPath], teachers: Sequence[StrPath], dataset: Dataset) -> Unlabelled:
     """Read files of turns as `armilu parse --input` does, and say how many turns are left out.
 
     Those are the repeats, the turns of the training split, and any whose text a held-out turn has, so that scores stay
     honest. Raises DataError for a bad line, if no turn is left, or if a teacher knows none of the data's intents.
     """
     training, notes = dataset.turns("train"), list[str]()
-    held_out = {fold(row["text"]) for split in dataset.sizes if split != "train" for row in dataset.read_rows(split)}
+    scored = [turn for split in dataset.sizes if split != "train" for turn in dataset.turns(split)]
+    held_out = {fold(turn.text) for turn in scored}
     found = [turn for file in files for turn in _turns(read_file(Path(file), notes), Path(file))]
     new = {_key(turn): turn for turn in found if fold(turn.text) and fold(turn.text) not in held_out}
     for turn in training:
@@ -49,14 +51,17 @@ def read_logs(files: Sequence[StrPath], teachers: Sequence[StrPath], dataset: Da
         raise DataError(f"--unlabelled has {len(found):,} turns, and none that the labelled data lacks")
     if left_out := len(found) - len(new):
         notes.append(f"Left out {left_out:,} unlabelled turns, which are repeats or are in the labelled data.")
-    for note in notes:
-        print(note, file=sys.stderr)
     intents, folders = {frame.intent for turn in training for frame in turn.meaning.frames}, []
     for teacher in teachers:
         folders.append(folder := model_folder(teacher))
         if intents.isdisjoint(read_config(folder).ontology.top):
             raise DataError(f"the teacher {teacher} knows none of the intents of {dataset.name}")
-    return Logs(list(new.values()), folders)
+        counts = find_held_out(scored, [folder], False).counts if scored else {}
+        if learnt := counts.get("trained_on", 0) + counts.get("before_final_fit", 0):
+            notes.append(f"The teacher {teacher} learnt {learnt:,} held-out turns, so scores on them will be too high.")
+    for note in notes:
+        print(note, file=sys.stderr)
+    return Unlabelled(list(new.values()), folders)
 
 
 def _turns(rows: Iterable[InputRow | DataError], file: Path) -> Iterator[Turn]:
