@@ -192,6 +192,7 @@ def test_a_direction_and_usual_hours_settle_a_value():
     assert readings("from Monday to Thursday", "interval", direction="past") == [span("2027-02-22", "2027-02-25")]
     assert readings("at 7", "time", hours="17:00-02:00") == ["19:00"]
     assert readings("the first Monday in March", "date", now="2027-03-03", direction="future") == ["2028-03-06"]
+    assert [readings("end of the week", "date", now=f"2027-03-0{day}")[0][-1] for day in (3, 6)] == ["5", "7"]
     assert readings("the weekend", "interval", direction="past") == [span("2027-02-27", "2027-02-28")]
     assert readings("at 7", "datetime", direction="future")[0] == "2027-03-01T19:00:00"
     assert readings("june-august", "interval", direction="future") == [span("2027-06-01", "2027-08-31")]

@@ -122,6 +122,14 @@ def test_a_bad_request_gets_one_line(client, route, body, status, cause):
     assert answer.status_code == status and cause in answer.json()["error"] and "\n" not in answer.json()["error"]
 
 
+def test_two_threads_give_a_lone_turn_the_same_parse(monkeypatch):
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    parser = armilu.load()
+    before = parser.parse(**TABLE)
+    parser.model.favour_latency()
+    assert parser.parse(**TABLE) == before
+
+
 def test_a_body_of_no_declared_length_has_the_same_limit(client):
     assert client.post("/parse", content=iter([b" " * 1_000_000] * 5)).status_code == 413
 

@@ -36,6 +36,9 @@ class Model(Protocol):
     def predict(self, inputs: Sequence[EncodedInput]) -> list[Prediction]:
         """Return one prediction for each input, in order."""
 
+    def favour_latency(self) -> None:
+        """Prepare to answer lone inputs sooner, at some cost in memory, as a server wants. It may do nothing."""
+
     def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
         """Return the closest that this model could get to a meaning if it made no mistake.
 

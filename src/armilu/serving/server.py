@@ -1,9 +1,11 @@
 """Run the app with uvicorn, in one process or in several."""
 
+import gc
 import ipaddress
 import os
 import signal
 import socket
+import sys
 import tempfile
 from asyncio import CancelledError
 from collections.abc import Callable, Sequence
@@ -42,7 +44,7 @@ def serve(
     token = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
     app = partial(_make_app, load, Path(name).resolve().name if Path(name).exists() else name, token, origins)
     with _listening(host, port, has_token=bool(token)) as listener:
-        ready = app()  # With several workers, this only shows that the model loads.
+        ready = app() if workers == 1 else load()  # With several workers, this only shows that the model loads.
         config = partial(
             uvicorn.Config,
             access_log=False,  # An address may hold the token.
@@ -76,7 +78,11 @@ class _Workers(Multiprocess):
 
 
 def _make_app(load: Callable[[], Parser], name: str, token: str, origins: Sequence[str]) -> Any:
-    (parser := load()).parse("Hello")  # The first request is then as fast as the others.
+    (parser := load()).model.favour_latency()
+    parser.parse("Hello")  # The first request is then as fast as the others.
+    # A thread that has run the network waits up to this long for Python's lock. The default, 5 ms, idles its core.
+    sys.setswitchinterval(0.0005)
+    gc.freeze()  # A full collection would otherwise walk through all that has been loaded, and stall a request.
     # A request that a second Ctrl-C cuts short is no fault to report.
     logger.addFilter(lambda record: not (record.exc_info and isinstance(record.exc_info[1], CancelledError)))
     return build_app(parser, name, token, origins)

@@ -23,6 +23,9 @@ class Generator:
         """Return one prediction for each input, in order."""
         return in_batches(self._search, inputs, self.engine.batch_tokens)
 
+    def favour_latency(self) -> None:
+        """Do nothing, since torch gives a lone input every core by itself."""
+
     def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
         """Return what is left of a meaning after encoding it as this generator's tokens and decoding it again."""
         return self.output_encoder.decode(source, self.output_encoder.encode(source, meaning)[: self.max_output_length])

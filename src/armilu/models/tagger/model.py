@@ -32,6 +32,11 @@ class Tagger:
         pairs = zip(inputs, self.engine(inputs), strict=True)
         return [self.decoder.decode(source, logits) for source, logits in pairs]
 
+    def favour_latency(self) -> None:
+        """Give a lone input more than one core. torch does so by itself."""
+        if share := getattr(self.engine, "share_lone_inputs", None):
+            share()
+
     def oracle(self, source: EncodedInput, meaning: Meaning) -> Meaning:
         """Return what is left of a meaning after encoding it as this tagger's outputs and decoding it again."""
         outputs = self.decoder.outputs

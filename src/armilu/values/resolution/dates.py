@@ -196,26 +196,25 @@ def _weekday_of_week(reference: Reference, weekday: str, week: str = "", twice: 
 )
 def _day_within(reference: Reference, within: str, nth: str = "", weekday: str = "") -> list[Period]:
     """`the first Monday in May`, `the 25th of this month`, `the end of the month`. With no `nth`, it is the last."""
-    index, within = (
-        int(nth[:-2]) - 1 if nth[:1].isdigit() else 0 if nth else -1,
-        re.sub(f"^({GRAIN})$", r"this \1", within),
-    )
+    index = int(nth[:-2]) - 1 if nth[:1].isdigit() else 0 if nth else -1
 
-    def days_in(period: Period) -> list[date]:
+    def chosen(period: Period) -> list[Period]:
         days = [period.first + timedelta(n) for n in range((period.last - period.first).days + 1)]
         days = [day for day in days if not weekday or day.weekday() == weekday_number(weekday)]
-        is_vague = period.grain == "week" and not (weekday or nth)  # A week ends on Friday to some, not on Sunday.
-        fridays = [day for day in days if is_vague and day.weekday() == weekday_number("friday")]
-        fridays = [day for day in fridays if not day < reference.today <= period.last]
-        return fridays + (days[index:][:1] if period.grain != "day" and nth != "0th" else [])
+        found = days[index:][:1] if period.grain != "day" and nth != "0th" else []
+        # A week ends on Friday to some, unless that has just passed.
+        if period.grain == "week" and not (weekday or nth) and reference.today not in days[-2:]:
+            found.insert(0, days[weekday_number("friday")])
+        return list(map(single, found))
+
+    def in_month(year: int) -> Period:
+        (day,) = chosen(period_around(date(year, month_number(within), 1), "month"))  # With none, it is a ValueError.
+        return day
 
     if re.fullmatch(MONTH, within):  # This year's may have passed, even in that very month.
-        return _yearly(
-            reference,
-            "",
-            lambda year: single(min(days_in(period_around(date(year, month_number(within), 1), "month")))),
-        )
-    return [single(day) for period in DATE(within, reference) for day in days_in(period)]
+        return _yearly(reference, "", in_month)
+    periods = DATE(f"this {within}" if re.fullmatch(GRAIN, within) else within, reference)
+    return [day for period in periods for day in chosen(period)]
 
 
 @DATE.rule(rf"{_WEEKDAY} (?P<side>before|after) (?P<day>.+)")
