@@ -49,7 +49,9 @@ def test_results_chain_from_a_spreadsheet_to_the_hub(examples, tiny_starter, hub
     model = armilu.train(dataset, "model", max_steps=150, precision="fp32")
     exported = armilu.export(armilu.load(model), "export", data=dataset)
     evaluation = armilu.evaluate(exported, data=dataset, split="validation", report="report.html")
-    assert evaluation.turn_accuracy == evaluation["turn_accuracy"] == exported.scores["turn_accuracy"]
+    # The final fit learnt these turns. An evaluation gives the earlier predictions, and the export is scored afresh.
+    assert evaluation.turn_accuracy == evaluation["turn_accuracy"] == model.scores["turn_accuracy"]
+    assert exported.scores["turn_accuracy"] == 1
     assert "export on Café (validation)" in Path("report.html").read_text()
     assert armilu.compare("starter", armilu.load(model), data=dataset, split="train").difference > 0.5
     assert armilu.push(exported, "me/cafe") == armilu.PushResult("me/cafe", "model", f"{hub.url}/me/cafe")

@@ -75,7 +75,7 @@ def test_a_stopped_run_ends_with_the_weights_that_its_release_gave(tmp_path, cap
         expected = load_file(STORED / "resumed-run.safetensors")
         torch.testing.assert_close(load_file(out / "model.safetensors"), expected, atol=2e-4, rtol=0)
     migrated = json.loads((out / "run.json").read_text())
-    assert (migrated["format_version"], migrated["held_out_dialogues"], len(held_out)) == (3, held_out, 24)
+    assert (migrated["format_version"], migrated["held_out_dialogues"], len(held_out)) == (4, held_out, 24)
     assert "one_intent" in migrated["recipe"] and "spelling" not in migrated["recipe"]
 
 
@@ -87,7 +87,7 @@ def test_the_oldest_run_files_get_the_settings_that_they_lack(tmp_path):
     assert (recipe["off_topic"], recipe["coreference"], "whole_meaning" in recipe) == (0, True, False)
 
 
-@pytest.mark.parametrize(("version", "cause"), [(1, "it has no 'data'"), (2, "it has no 'finished'"), (4, "newer")])
+@pytest.mark.parametrize(("version", "cause"), [(1, "it has no 'data'"), (2, "it has no 'finished'"), (5, "newer")])
 def test_a_run_file_that_cannot_be_read_is_named(cli, tmp_path, version, cause):
     (tmp_path / "run.json").write_text(json.dumps({"format_version": version}))
     refusal = cli("train", "--data", STORED / "dataset", "--out", tmp_path).refusal

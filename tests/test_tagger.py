@@ -44,7 +44,7 @@ def decode(text, graphs, chosen, threshold=0.5, **settings):
 def test_intents_that_were_never_seen_together_combine():
     graphs = ['(h / Hotel :Price (p / Price :op1 "cheap"))', '(t / Taxi :Dest (d / Dest :op1 "station"))']
     chosen = {("cheap", "B-Hotel+Price"): 9, ("station", "B-Taxi+Dest"): 9, (None, "Hotel"): 9, (None, "Taxi"): 9}
-    meaning, confidence, _ = decode("a cheap hotel and a taxi to the station", graphs, chosen)
+    meaning, confidence, *_ = decode("a cheap hotel and a taxi to the station", graphs, chosen)
     assert meaning.frames == tuple(loads(graph).frames[0] for graph in graphs)
     assert confidence > 0.99
     assert armilu.score([meaning], [armilu.Meaning(meaning.frames[::-1])])["turn_accuracy"] == 1
