@@ -1,16 +1,14 @@
 """The final fit on small data, the scores from before it, and cross-validation."""
 
 import json
-import os
-import signal
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from stopped_runs import assert_resuming_gives_the_same_files
 
 import armilu
 from armilu.data.dataset import open_dataset
-from armilu.models.tagger.learner import TaggerLearner
 from armilu.training.folds import draw_folds
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("tiny_starter")]
@@ -54,22 +52,8 @@ def test_an_example_that_lands_in_the_drawn_test_split_makes_another_run(example
 
 @pytest.mark.parametrize("stop_at", [4, 9, 13])
 def test_a_run_that_is_stopped_in_either_part_ends_with_the_same_files(examples, monkeypatch, stop_at):
-    settings, forward, steps = {"min_steps": 0, "epochs": 3, "max_steps": 9, "batch_size": 8}, TaggerLearner.forward, []
-
-    def stopping(self, batch):
-        steps.append(None)
-        if len(steps) == stop_at:
-            os.kill(os.getpid(), signal.SIGINT)
-        return forward(self, batch)
-
-    armilu.train(examples, "whole/model", **settings)
-    monkeypatch.setattr(TaggerLearner, "forward", stopping)
-    with pytest.raises(KeyboardInterrupt):
-        armilu.train(examples, "model", **settings)
-    armilu.train(examples, "model", **settings)
-    assert len(steps) == 18
-    whole, resumed = ({f.name: f.read_bytes() for f in Path(name).iterdir()} for name in ("whole/model", "model"))
-    assert whole == resumed
+    settings = {"min_steps": 0, "epochs": 3, "max_steps": 9, "batch_size": 8}
+    assert len(assert_resuming_gives_the_same_files(examples, stop_at, monkeypatch, **settings)) == 18
 
 
 def test_cross_validation_scores_every_turn_once_by_a_model_that_has_not_seen_it(cli, examples):

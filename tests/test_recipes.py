@@ -141,4 +141,4 @@ def test_our_generator_sees_as_far_back_as_the_links_of_its_data_reach(tmp_path)
 
     assert window("generator") == (5, 160)
     assert window("generator", context_turns=2) == window("armilu-mt5") == (2, 100)
-    assert load_recipe("generator", 0, 40).model.context_turns == 12
+    assert load_recipe("generator", 0, lambda: 40).model.context_turns == 12

@@ -1,19 +1,17 @@
 """`armilu train --unlabelled`: the turns that are read, the teachers' vote, and the run that learns from it."""
 
 import json
-import os
-import signal
 from pathlib import Path
 
 import pytest
 from conftest import ROOT
+from stopped_runs import assert_resuming_gives_the_same_files
 from test_training import launch
 
 import armilu
 from armilu.data.dataset import open_dataset
 from armilu.models.model import Prediction
 from armilu.models.ontology import Ontology
-from armilu.models.tagger.learner import TaggerLearner
 from armilu.training.unlabelled import read_unlabelled
 from armilu.training.voting import vote
 
@@ -118,22 +116,8 @@ def test_a_teachers_labels_are_learnt_first_and_no_text_of_the_logs_is_kept(
 def test_a_run_that_is_stopped_in_a_teacher_or_after_them_ends_the_same(examples, tiny_starter, monkeypatch, stop_at):
     Path("logs.txt").write_text("Book a table for Monday\nThanks a lot\nI want to order a pizza")
     settings = {"unlabelled": "logs.txt", "teachers": 2, "min_support": 0, "max_steps": 3}
-    forward, learnt = TaggerLearner.forward, []
-
-    def stopping(self, batch):
-        learnt.append(len(self.turns))
-        if len(learnt) == stop_at:
-            os.kill(os.getpid(), signal.SIGINT)
-        return forward(self, batch)
-
-    armilu.train(examples, "whole/model", **settings)
-    monkeypatch.setattr(TaggerLearner, "forward", stopping)
-    with pytest.raises(KeyboardInterrupt):
-        armilu.train(examples, "model", **settings)
-    armilu.train(examples, "model", **settings)
+    learnt = assert_resuming_gives_the_same_files(examples, stop_at, monkeypatch, **settings)
     assert learnt == [17] * 9 + [20] * 3  # Only the final fit learns the held-out turns.
-    whole, resumed = ({f.name: f.read_bytes() for f in Path(name).iterdir()} for name in ("whole/model", "model"))
-    assert whole == resumed
 
 
 @pytest.mark.slow

@@ -15,14 +15,13 @@ from armilu.errors import DataError, ModelError
 from armilu.extras import needs_extra
 from armilu.files import STARTER, StrPath
 from armilu.models.loading import load, model_folder
-from armilu.models.parser import CHUNK_SIZE, Parser, is_batch
+from armilu.models.parser import CHUNK_SIZE, ROW_OPTIONS, Parser, is_batch
 
 with needs_extra("train", "armilu.hf"):
     import torch
     import transformers
     from transformers.pipelines import PIPELINE_REGISTRY
 
-_ROW_FIELDS = ("context", "now", "locale")
 _HUB_OPTIONS = ("revision", "token", "cache_dir", "local_files_only")
 _PRECISIONS = {"None": "auto", "auto": "auto", "float32": "fp32", "bfloat16": "bf16"}
 
@@ -108,16 +107,16 @@ class ArmiluPipeline(transformers.Pipeline):
         return self.postprocess(self._forward(self.preprocess(inputs, **shared)))
 
     def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], ...]:
-        return {name: options.get(name) for name in _ROW_FIELDS}, {}, {}
+        return {name: options.get(name) for name in ROW_OPTIONS}, {}, {}
 
     def preprocess(self, inputs: Any, **shared: Any) -> dict[str, Any]:
         """Convert the pipeline's inputs to the arguments of `Parser.parse`. A row's fields replace `shared` ones."""
         if isinstance(inputs, dict):
-            return {name: inputs.get(name, shared.get(name)) for name in ("text", *_ROW_FIELDS)}
+            return {name: inputs.get(name, shared.get(name)) for name in ("text", *ROW_OPTIONS)}
         if not is_batch(inputs) or shared.get("context") is not None or any(map(is_batch, shared.values())):
             return {"text": inputs, **shared}
         rows = [row if isinstance(row, dict) else {"text": row} for row in inputs]
-        return {name: [row.get(name, shared.get(name)) for row in rows] for name in ("text", *_ROW_FIELDS)}
+        return {name: [row.get(name, shared.get(name)) for row in rows] for name in ("text", *ROW_OPTIONS)}
 
     def _forward(self, arguments: dict[str, Any]) -> Any:
         return self.model(**arguments)

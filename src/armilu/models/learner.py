@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -56,11 +55,14 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
     ) -> None:
         super().__init__()
         self.options, self.tokenizer = options, load_tokenizer(options)
-        canonical, types = learn_canonical_values(turns), slot_types(turns, schema)
-        self.config = config_class(**options.input_settings(), canonical=canonical, schema=schema, types=types)
-        self.config = replace(self.config, combinations=intent_combinations(turns))
-        if options.read_symbols and any(map(_marks_part_of_an_address, turns)):
-            self.config = replace(self.config, splits_addresses=True)
+        self.config = config_class(
+            **options.input_settings(),
+            splits_addresses=options.read_symbols and any(map(_marks_part_of_an_address, turns)),
+            canonical=learn_canonical_values(turns),
+            schema=schema,
+            types=slot_types(turns, schema),
+            combinations=intent_combinations(turns),
+        )
         #: For each token that the base model lacked, the ids of the words that describe it.
         self.new_tokens: dict[int, list[int]] = {}
         #: The ids of ARMILU's own tokens, whose embeddings are always trained.

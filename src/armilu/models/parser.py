@@ -23,7 +23,8 @@ from armilu.values.schema import RELATIVE_TYPES
 
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK_SIZE = 1024
-_INPUT_COLUMNS = ("text", "context", "now", "locale")
+#: The fields that a row may have beside its `text`. Each is an argument of `Parser.parse`.
+ROW_OPTIONS = ("context", "now", "locale")
 
 #: A turn's text and context, with its own `now` and `locale` if it has them.
 type _CheckedTurn = tuple[str, list[str], datetime | None, str]
@@ -135,7 +136,7 @@ class Parser:
             ['(g / general-thank)']
         """
         if hasattr(batch, "append_column"):  # An Arrow table, as Ray Data gives it.
-            columns = batch.select([name for name in batch.column_names if name in _INPUT_COLUMNS]).to_pydict()
+            columns = batch.select([name for name in batch.column_names if name in ("text", *ROW_OPTIONS)]).to_pydict()
             return output_table(batch, self._outputs(columns))
         return output_columns(batch, self._outputs(batch))
 

@@ -13,6 +13,7 @@ from armilu.data.text_files import at_place
 from armilu.data.unlabelled import InputRow, input_row
 from armilu.errors import DataError
 from armilu.files import decoded
+from armilu.models.parser import ROW_OPTIONS
 
 MAX_BODY_BYTES = 4_000_000
 MAX_ROWS = 1000
@@ -81,7 +82,7 @@ def inference_rows(body: Any) -> list[InputRow | DataError]:
     parameters = body.get("parameters") or {} if isinstance(body, dict) and "inputs" in body else None
     if not isinstance(parameters, dict):
         raise HTTPException(422, 'expected an object such as {"inputs": "Hello", "parameters": {"context": []}}')
-    shared = {key: parameters[key] for key in ("context", "now", "locale") if key in parameters}
+    shared = {key: parameters[key] for key in ROW_OPTIONS if key in parameters}
 
     def as_row(item: Any) -> Any:
         return shared | (item if isinstance(item, dict) else {"text": item})

@@ -4,7 +4,7 @@ A recipe file and the options of `armilu train` list the same settings flat, by 
 """
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
 from pathlib import Path
@@ -100,11 +100,12 @@ class Recipe:
         return {key: cause for key, is_off, cause in cases if is_off}
 
 
-def load_recipe(name: str, turns: int = 0, reach: int = 0, /, **overrides: Any) -> Recipe:
+def load_recipe(name: str, turns: int = 0, reach: Callable[[], int] | None = None, /, **overrides: Any) -> Recipe:
     """Load a shipped recipe by its name, or a TOML file by its path, and replace the settings in `overrides`.
 
     If there are `LARGE_DATA` training `turns` or more, the file's table `large_data` replaces its other settings first.
-    If it has `max_context_turns`, its context grows up to that, to hold links that `reach` so many turns back.
+    If it has `max_context_turns`, its context grows up to that, to hold the data's links. Only then is `reach`
+    asked how many turns back those go.
     Raises DataError for a setting that does not exist, has a wrong value, or belongs to another kind of model.
     """
     overrides = {key: _plain_value(value) for key, value in overrides.items()}
@@ -113,7 +114,7 @@ def load_recipe(name: str, turns: int = 0, reach: int = 0, /, **overrides: Any) 
         raise DataError(f"{name}: large_data must be a table of settings")
     _check_keys(large, stored["kind"], name)
     stored |= large if turns >= LARGE_DATA else {}
-    _widen_context(stored, reach if "context_turns" not in overrides else 0, name)
+    _widen_context(stored, reach if "context_turns" not in overrides else None, name)
     # If `overrides` changes the kind, the file's settings for its own kind are simply left behind.
     settings = stored | overrides
     _check_keys(stored, stored["kind"], name)
@@ -123,13 +124,13 @@ def load_recipe(name: str, turns: int = 0, reach: int = 0, /, **overrides: Any) 
     return Recipe(settings["kind"], model, training, augmentation, frozenset(given))
 
 
-def _widen_context(settings: dict[str, Any], reach: int, name: str) -> None:
+def _widen_context(settings: dict[str, Any], reach: Callable[[], int] | None, name: str) -> None:
     """Replace a recipe file's `max_context_turns` with the context and the input length that some links need."""
     most = settings.pop("max_context_turns", 0)
     turns, length = (settings.get(key, getattr(ModelOptions, key)) for key in ("context_turns", "max_length"))
     if type(most) is not int:
         raise DataError(f"{name}: max_context_turns must be a whole number, not {most!r:.60}")
-    if type(turns) is type(length) is int and (more := min(reach, most) - turns) > 0:
+    if reach and most and type(turns) is type(length) is int and (more := min(reach(), most) - turns) > 0:
         settings |= {"context_turns": turns + more, "max_length": length + more * _TOKENS_PER_TURN}
 
 

@@ -44,10 +44,11 @@ def train_model(folder: RunFolder, recipe_name: str, log_with: Sequence[str], sa
 
     Any teachers are trained first. The caller's random state is preserved.
     """
-    for teacher in (teachers := teacher_runs(folder)):
+    teachers = teacher_runs(folder)
+    for number, teacher in enumerate(teachers, 1):
         if not teacher.finished():
             if is_main_process():
-                print(f"Teacher {teachers.index(teacher) + 1} of {len(teachers)}.", file=sys.stderr)
+                print(f"Teacher {number} of {len(teachers)}.", file=sys.stderr)
             train_model(teacher, recipe_name, (), save_every)
     with (
         accelerator_session(folder.precision_to_use(), log_with, folder.path / LOGS_FOLDER) as accelerator,

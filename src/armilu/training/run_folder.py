@@ -5,7 +5,7 @@ import random
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -83,7 +83,7 @@ def recipe_for(name: str, folder: Path, dataset: Dataset, settings: Mapping[str,
     has_run = (folder / _STATE_FILE).exists() or (folder / CONFIG_FILE).exists()
     stored = (read_run(folder, dataset) if has_run else None) or {}
     name = _FORMER_STARTER if name == "starter" and stored.get("began_before_base") else name
-    reach = 0 if stored.get("keeps_its_context") else link_reach(dataset)
+    reach = None if stored.get("keeps_its_context") else partial(link_reach, dataset)
     return name, load_recipe(name, dataset.sizes.get("train", 0), reach, **settings)
 
 

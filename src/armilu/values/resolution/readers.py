@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, time
 from typing import Any
 
-from armilu.values.resolution.calendar import MONTH, Period
+from armilu.values.resolution.calendar import MONTH, Period, single
 from armilu.values.resolution.dates import DATE, DAY_PART
 from armilu.values.resolution.datetimes import DATETIME, next_at
 from armilu.values.resolution.durations import DURATION
@@ -40,16 +40,16 @@ def _short_year(text: str, reference: Reference) -> list[Period]:
 def _date_of_datetime(text: str, reference: Reference) -> list[Period]:
     """Read the date of a moment. After a month, a bare number might be a year, so the time must be marked as one."""
     moments = DATETIME(text, reference) if not re.search(r"[a-z]{3}(?<! at) \d\d$", text) else []
-    return [Period(day, day, "day") for day in map(datetime.date, moments)]
+    return [single(moment.date()) for moment in moments]
 
 
-def _or_range(read: _Reader, *read_ranges: _Reader) -> _Reader:
+def _or_range(read: _Reader, read_range: _Reader) -> _Reader:
     """Return a reader that also gives `10 to 11` as a range, after its readings as 10:50."""
 
     def both(text: str, reference: Reference) -> list[Any]:
         moments = list(read(text, reference))
         is_ambiguous = moments and re.search(r"\b(?:5|10) (?:to|till?) \d", text)
-        return moments + [found for ranges in read_ranges if is_ambiguous for found in ranges(text, reference)]
+        return [*moments, *read_range(text, reference)] if is_ambiguous else moments
 
     return both
 
