@@ -7,8 +7,9 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
+from armilu.cli.demo import DEMO
 from armilu.cli.evaluation import COMPARE, EVALUATE, SCORE
-from armilu.cli.parsing import DEMO, PARSE
+from armilu.cli.parsing import PARSE
 from armilu.cli.serving import SERVE
 from armilu.cli.sharing import BUILD, EXPORT, PUSH
 from armilu.cli.training import REPRODUCE, TRAIN
