@@ -154,6 +154,32 @@ def tiny_starter(bases, monkeypatch):
     )
 
 
+#: Text that would do harm if a page took it for markup.
+HOSTILE = '<img src=x onerror="document.title=1"></script>{{7*7}}\'"&amp;'
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("google-chrome")):
+        pytest.skip("there is no Chromium on the PATH")
+    with sync_playwright() as playwright:
+        sandbox = hasattr(os, "geteuid") and os.geteuid() != 0
+        yield playwright.chromium.launch(executable_path=chromium, chromium_sandbox=sandbox)
+
+
+@pytest.fixture
+def page(browser):
+    """A page that may load nothing from beyond this machine."""
+    from playwright.sync_api import expect
+
+    with browser.new_page() as opened:
+        opened.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
+        expect.set_options(timeout=30_000)
+        yield opened
+
+
 def optional_folder(variable):
     if not os.environ.get(variable):
         pytest.skip(f"{variable} is not set")
