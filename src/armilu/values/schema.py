@@ -60,12 +60,16 @@ class SlotSchema:
 
 @dataclass
 class Schema:
-    """The locale, the description of each intent, the declarations for each slot, and synonyms for every slot."""
+    """The locale, the description of each intent, the declarations for each slot, and synonyms for every slot.
+
+    `examples` are turns for the demo to offer. Training does not use them.
+    """
 
     locale: str = ""
     intents: dict[str, str] = field(default_factory=dict)
     slots: dict[str, SlotSchema] = field(default_factory=dict)
     synonyms: Synonyms = field(default_factory=dict)
+    examples: list[str] = field(default_factory=list)
 
     @classmethod
     def from_dict(cls, content: Any) -> Self:
@@ -78,7 +82,8 @@ class Schema:
         slots = {
             name: _slot(about, f"slots: {name:.60}") for name, about in _names(table.get("slots"), "slots").items()
         }
-        return cls(_text(table.get("locale"), "locale"), intents, slots, _synonyms(table.get("synonyms"), "synonyms"))
+        synonyms, examples = _synonyms(table.get("synonyms"), "synonyms"), _texts(table.get("examples"), "examples")
+        return cls(_text(table.get("locale"), "locale"), intents, slots, synonyms, examples)
 
     def to_dict(self) -> dict[str, Any]:
         """Convert the schema to plain data, without its empty parts. This is the inverse of `from_dict`."""
@@ -94,6 +99,7 @@ class Schema:
             whole.locale = whole.locale or schema.locale
             whole.intents |= {name: whole.intents.get(name) or about for name, about in schema.intents.items()}
             _extend(whole.synonyms, schema.synonyms)
+            whole.examples += schema.examples
             for name, part in schema.slots.items():
                 slot = whole.slots.setdefault(name, SlotSchema())
                 for key in _SINGLE_KEYS:
