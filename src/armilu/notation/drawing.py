@@ -11,6 +11,8 @@ from armilu.notation.frame import NO_SLOT, Act, Frame, ParsedAct, Slot, Words, f
 #: In pixels: the width of a character in the monospaced font, the height of a row, and the margin round a label.
 _CHARACTER, _ROW, _MARGIN = 7.3, 32, 8
 _MAX_LABEL = 60
+#: The zero-width non-joiner and joiner, which are part of the spelling of Persian words and of some emoji.
+_JOINERS = "\u200c\u200d"
 _FILLS = {"intent": "#dbeafe", "words": "#fef3c7", "constant": "#e5e7eb"}
 _INK, _LINE, _ALARM = "#111827", "#9ca3af", "#dc2626"
 
@@ -32,24 +34,29 @@ class _Node:
         return self.x + _width(self.label) + 2 * _MARGIN
 
 
-def draw(frames: Iterable[Frame], wrong: Container[tuple[str, str, str]] = ()) -> str:
+def draw(frames: Iterable[Frame], wrong: Container[tuple[str, str, str]] = (), narrow: bool = False) -> str:
     """Draw a meaning's frames as an SVG tree that grows from left to right. A dashed line joins shared words.
 
-    The acts in `wrong`, given as folded (intent, slot, value), are drawn in red.
+    The acts in `wrong`, given as folded (intent, slot, value), are drawn in red. A `narrow` tree has each slot on
+    a row under its intent, to fit a phone.
+
+    A page can restyle the picture, whose class is `drawing`, by the classes of its parts: `paper`, `intent`, `words`,
+    `constant` and `wrong`.
     """
     shared: dict[int, _Node] = {}
     roots = [_frame(frame, wrong, shared) for frame in frames]
     placed: list[_Node] = []
     rows = 0
     for root in roots or [_Node("constant", "no intent")]:
-        rows += _lay_out(root, _MARGIN, rows, placed)
+        rows += (_lay_out_narrow if narrow else _lay_out)(root, _MARGIN, rows, placed)
     width, height = max(node.right for node in placed) + 3 * _MARGIN, rows * _ROW
-    edges = [_edge(node, *edge) for node in placed for edge in node.edges]
+    edges = [_edge(node, *edge, narrow) for node in placed for edge in node.edges]
     edges += [_sharing_line(node, node.first_use) for node in placed if node.first_use]
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" '
-        f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" font-size="12">'
-        f'<rect width="100%" height="100%" fill="#fff"/>{"".join(edges)}{"".join(map(_box, placed))}</svg>'
+        f'<svg xmlns="http://www.w3.org/2000/svg" class="drawing" width="{width:.0f}" height="{height}" '
+        f'viewBox="0 0 {width:.0f} {height}" font-family="monospace" font-size="12" text-anchor="middle">'
+        '<rect class="paper" width="100%" height="100%" fill="#fff"/>'
+        f"{''.join(edges)}{''.join(map(_box, placed))}</svg>"
     )
 
 
@@ -85,11 +92,20 @@ def _lay_out(node: _Node, x: float, top: int, placed: list[_Node]) -> int:
     return max(rows, 1)
 
 
-def _edge(node: _Node, label: str, wrong: bool, target: _Node) -> str:
-    bend = node.right + 3 * _MARGIN
-    path = f"M{node.right:.0f} {node.y:.0f}L{bend:.0f} {target.y:.0f}H{target.x:.0f}"
-    caption = _text(label, bend + 2, target.y - 4, _ALARM if wrong else _INK)
-    return f'<path d="{path}" fill="none" stroke="{_ALARM if wrong else _LINE}"/>{caption}'
+def _lay_out_narrow(node: _Node, x: float, top: int, placed: list[_Node]) -> int:
+    """Do as `_lay_out` does, but give each node a row of its own, and indent it by its edge's label."""
+    node.x, node.y, rows = x, (top + 0.5) * _ROW, 1
+    placed.append(node)
+    for label, _, target in node.edges:
+        rows += _lay_out_narrow(target, x + _width(label) + 3 * _MARGIN, top + rows, placed)
+    return rows
+
+
+def _edge(node: _Node, label: str, wrong: bool, target: _Node, narrow: bool) -> str:
+    start, bend = (node.x + _MARGIN,) * 2 if narrow else (node.right, node.right + 3 * _MARGIN)
+    path = f"M{start:.0f} {node.y + 11 * narrow:.0f}L{bend:.0f} {target.y:.0f}H{target.x:.0f}"
+    stroke = f'class="wrong" stroke="{_ALARM}"' if wrong else f'stroke="{_LINE}"'
+    return f'<path d="{path}" fill="none" {stroke}/>{_text(label, bend + _MARGIN, target.y - 4, wrong)}'
 
 
 def _sharing_line(node: _Node, first_use: _Node) -> str:
@@ -101,18 +117,20 @@ def _sharing_line(node: _Node, first_use: _Node) -> str:
 def _box(node: _Node) -> str:
     corner = f'x="{node.x:.0f}" y="{node.y - 11:.0f}" width="{node.right - node.x:.0f}" height="22" rx="6"'
     stroke = f'stroke="{_ALARM}" stroke-width="2"' if node.wrong else f'stroke="{_LINE}"'
-    return (
-        f'<rect {corner} fill="{_FILLS[node.kind]}" {stroke}/>{_text(node.label, node.x + _MARGIN, node.y + 4, _INK)}'
-    )
+    look = f'class="{node.kind}{" wrong" * node.wrong}" fill="{_FILLS[node.kind]}" {stroke}'
+    return f"<rect {corner} {look}/>{_text(node.label, node.x + _MARGIN, node.y + 4)}"
 
 
-def _text(label: str, x: float, y: float, colour: str) -> str:
-    return f'<text x="{x:.0f}" y="{y:.0f}" fill="{colour}">{html.escape(_printable(label))}</text>'
+def _text(label: str, left: float, y: float, wrong: bool = False) -> str:
+    """Write a label in its own direction. It is anchored at its middle, which is the same in both directions."""
+    place = f'x="{left + _width(label) / 2:.0f}" y="{y:.0f}" unicode-bidi="plaintext"'
+    fill = f'class="wrong" fill="{_ALARM}"' if wrong else f'fill="{_INK}"'
+    return f"<text {place} {fill}>{html.escape(_printable(label))}</text>"
 
 
 def _printable(label: str) -> str:
     short = label if len(label) <= _MAX_LABEL else label[: _MAX_LABEL - 1] + "\u2026"
-    return "".join(c if c.isprintable() else " " for c in short)
+    return "".join(c if c.isprintable() or c in _JOINERS else " " for c in short)
 
 
 def _width(label: str) -> float:
