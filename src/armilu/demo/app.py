@@ -1,59 +1,94 @@
-"""The Gradio app: a dialogue goes in, and the parse of its last turn comes out."""
+"""The demo's routes: a Gradio server with a page of its own, which keeps the conversation and sends each turn."""
 
+from collections.abc import Awaitable, Callable
+from pathlib import Path
 from typing import Any
 
-from armilu.errors import ArmiluError
+import numpy as np
+
+from armilu.errors import ArmiluError, DataError
 from armilu.extras import needs_extra
-from armilu.models.parser import Parser
-from armilu.notation import dumps
-from armilu.notation.drawing import draw, highlight_values
+from armilu.models.loading import is_starter
+from armilu.models.parser import Parse, Parser
 
 with needs_extra("demo", "the demo"):
     import gradio
+    from fastapi import Request, Response
+    from fastapi.responses import HTMLResponse, JSONResponse
+    from pydantic import Base64Bytes, BaseModel
+    from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+    from starlette.staticfiles import StaticFiles
 
-#: The most lines of a pasted dialogue that are given to the parser as context.
-_MAX_TURNS = 200
-_EXAMPLES = [
-    "I'd like a moderately priced hotel in the north with free parking.",
-    "I need a restaurant.\nWhat kind of food?\nItalian, please. And what is the address?",
-]
+    from armilu.demo.views import PAGE, Views
+
+#: Room for the longest recording that the page makes.
+_MAX_BODY_BYTES = 2**23
+#: The routes of Gradio's own that it needs in order to start. The others upload, read and fetch files.
+_GRADIO_ROUTES = ("/config", "/gradio_api/startup-events")
+_POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; base-uri 'none'"
 
 
-def build_app(parser: Parser, examples: bool) -> gradio.Blocks:
-    """Build the app for a parser. `examples` adds some travel dialogues, which suit the starter model only."""
+class _Turn(BaseModel):
+    context: list[str]
+    #: The visitor's local time.
+    now: str
 
-    def show(dialogue: str) -> tuple[Any, ...]:
-        *context, text = [line.strip() for line in dialogue.splitlines() if line.strip()] or [""]
-        try:
-            parse = parser.parse(text, context[-_MAX_TURNS:])
-        except ArmiluError as error:
-            raise gradio.Error(str(error), print_exception=False) from None
-        return (
-            highlight_values(text, parse.acts),
-            draw(parse.meaning.frames),
-            dumps(parse.meaning, 4),
-            f"{parse.confidence:.0%}",
-        )
 
-    with gradio.Blocks(title="ARMILU", analytics_enabled=False) as app:
-        gradio.Markdown("# ARMILU\nType a dialogue, a turn on each line, ending with the user's. That turn is parsed.")
-        dialogue = gradio.Textbox(label="Dialogue", lines=4, autofocus=True)
-        button = gradio.Button("Parse", variant="primary")
-        spans = gradio.HighlightedText(label="Values", elem_id="values")
-        picture = gradio.HTML(elem_id="graph")
-        with gradio.Row():
-            graph = gradio.Textbox(label="Graph", scale=4, interactive=False)
-            confidence = gradio.Textbox(label="Confidence", interactive=False)
-        gradio.on(
-            [button.click, dialogue.submit], show, dialogue, [spans, picture, graph, confidence], api_name="parse"
-        )
-        if examples:
-            gradio.Examples(_EXAMPLES, dialogue, cache_examples=False)
+class _TypedTurn(_Turn):
+    text: str
+
+
+class _SpokenTurn(_Turn):
+    """A recording as bare 32-bit samples. It is neither a path nor a file, so the server opens nothing for it."""
+
+    samples: Base64Bytes
+    sampling_rate: int
+
+
+def build_app(parser: Parser, model: str | None, microphone: bool) -> gradio.Server:
+    """Build the app for a parser. `model` is the name that it was loaded by, or None for the starter.
+
+    A `microphone` needs the speech extra. The recogniser is loaded on the first recording.
+    """
+    views = Views(parser.config)
+    app, index = gradio.Server(openapi_url=None), views.page(_display_name(model), microphone)
+
+    @app.api_route("/", methods=["GET", "HEAD"])
+    def page() -> Response:
+        return HTMLResponse(index, headers={"Content-Security-Policy": _POLICY})
+
+    def answer(found: Parse) -> dict[str, Any]:
+        return {"row": found.to_dict(), "turn": views.turn(found), "result": views.result(found)}
+
+    @app.post("/parse")
+    def parse(turn: _TypedTurn) -> dict[str, Any]:
+        return answer(parser.parse(turn.text, turn.context, now=turn.now))
+
+    @app.post("/listen")
+    def listen(turn: _SpokenTurn) -> dict[str, Any]:
+        if len(turn.samples) % 4:
+            raise DataError("a recording must be a series of 32-bit samples")
+        audio = {"array": np.frombuffer(turn.samples, "<f4"), "sampling_rate": turn.sampling_rate}
+        if not (found := parser.parse_audio(audio, turn.context, now=turn.now)).text:
+            raise DataError("no words were heard; try again, nearer the microphone")
+        return answer(found)
+
+    app.mount("/page", StaticFiles(directory=PAGE))
+    app.add_exception_handler(ArmiluError, lambda _, error: JSONResponse({"error": str(error)}, 400))
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
+    app.middleware("http")(_only_the_pages_routes)
     return app
 
 
-def serve(app: gradio.Blocks, port: int | None) -> None:
-    """Serve the app on the loopback address, print its address, and wait until Ctrl-C."""
-    app.launch(server_name="127.0.0.1", server_port=port, share=False, quiet=True, prevent_thread_lock=True)
-    print(app.local_url, flush=True)
-    app.block_thread()
+async def _only_the_pages_routes(request: Request, answer: Callable[[Request], Awaitable[Response]]) -> Response:
+    path = request.scope["path"]
+    if path in ("/", "/parse", "/listen", *_GRADIO_ROUTES) or path.startswith("/page/"):
+        return await answer(request)
+    return Response(status_code=404)
+
+
+def _display_name(model: str | None) -> str:
+    """Name a model for visitors. A folder is named without the folders above it."""
+    if model is None or is_starter(model):
+        return "starter"
+    return Path(model).resolve().name if Path(model).exists() else model

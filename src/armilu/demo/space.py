@@ -4,7 +4,7 @@ import importlib.metadata
 from pathlib import Path
 
 from armilu.errors import DataError
-from armilu.extras import requirements
+from armilu.extras import is_installed, requirements
 from armilu.hub.push import Repository
 from armilu.models.config import ONNX_FILE
 from armilu.models.loading import is_starter, model_folder
@@ -13,10 +13,12 @@ _APP = '''"""The ARMILU demo. The package lies beside this file."""
 
 import armilu
 from armilu.demo.app import build_app
+from armilu.demo.launch import launch
 
 MODEL = {model!r}
 
-build_app(armilu.load(MODEL), examples=MODEL is None).launch()
+demo = build_app(armilu.load(MODEL), MODEL, microphone={microphone})
+launch(demo)
 '''
 _CARD = """---
 title: ARMILU
@@ -28,35 +30,39 @@ license: apache-2.0
 short_description: Parses dialogue turns into graphs
 ---
 
-Type a dialogue, and see the intents, slots and values of its last turn. A private model needs the secret `HF_TOKEN`.
+Type a turn, and see its intents, slots and values. A private model needs the secret `HF_TOKEN`.
 """
 _CPU_TORCH = "--extra-index-url https://download.pytorch.org/whl/cpu"
-_PACKAGE_FILES = (".py", ".toml", ".html", ".json", ".onnx", ".md")
+_PACKAGE_FILES = (".py", ".toml", ".html", ".css", ".js", ".svg", ".json", ".onnx", ".md")
 
 
-def space_files(model: str | None, exported: bool) -> dict[str, Path | bytes]:
+def space_files(model: str | None, exported: bool, microphone: bool) -> dict[str, Path | bytes]:
     """Return the Space's files by name.
 
-    `model` is a Hub id, or None for the starter; an `exported` one needs no torch.
+    `model` is a Hub id, or None for the starter; an `exported` one needs no torch, unless there is a `microphone`.
     """
     package = Path(__file__).parents[1]
     own = {f"armilu/{path.relative_to(package).as_posix()}": path for path in package.rglob("*")}
-    needs = requirements() + ([] if exported else [_CPU_TORCH, *requirements("train")])
+    extras = ([] if exported else requirements("train")) + (requirements("speech") if microphone else [])
+    needs = dict.fromkeys(requirements() + ([_CPU_TORCH, *extras] if extras else []))
     files: dict[str, Path | bytes] = {name: path for name, path in own.items() if path.suffix in _PACKAGE_FILES}
     return files | {
-        "app.py": _APP.format(model=model).encode(),
+        "app.py": _APP.format(model=model, microphone=microphone).encode(),
         "README.md": _CARD.format(gradio=importlib.metadata.version("gradio")).encode(),
         "requirements.txt": "\n".join([*needs, ""]).encode(),
     }
 
 
 def push_space(model: str | None, repo: str, public: bool) -> str:
-    """Upload the demo of a model on the Hub, or of the starter model, as a Space. Return the Space's address."""
+    """Upload the demo of a model on the Hub, or of the starter model, as a Space. Return the Space's address.
+
+    The Space has a microphone if the speech extra is installed here.
+    """
     if is_starter(model):
         model = None
     elif Path(str(model)).exists():
         raise DataError(f"a Space cannot read {model}; upload it with `armilu push`, and give its Hub id")
-    files = space_files(model, exported=(model_folder(model) / ONNX_FILE).is_file())
+    files = space_files(model, exported=(model_folder(model) / ONNX_FILE).is_file(), microphone=is_installed("speech"))
     space = Repository(repo, "space", public, sdk="gradio")
     space.push_files(files)
     return space.url
