@@ -56,16 +56,26 @@ def _without_preposition(act: Act) -> Act:
 def multiwoz(file: Path) -> Task:
     """Read the MultiWOZ training turns that have silver acts. A request for a slot is an intent of its own."""
     task = Task("multiwoz")
+    for text, context, acts in silver_turns(file):
+        if acts:
+            intent, slot, value = acts[0]
+            values = [(slot, value) for _, slot, value in acts if value not in (None, "none", "?", "yes")]
+            if value != "?" or len(acts) == 1:
+                _add(task, text, list(context), f"{intent} {slot}" if value == "?" else intent, values)
+    return task
+
+
+def silver_turns(file: Path) -> Iterator[tuple[str, tuple[str, ...], list[list[str]]]]:
+    """Yield each user turn of MultiWOZ's training dialogues, the two turns before it, and any silver acts."""
     with gzip.open(file, "rt", encoding="utf-8") as lines:
         for turns in (json.loads(line)["turns"] for line in lines):
             for n, turn in enumerate(turns):
-                if acts := turn.get("acts"):
-                    intent, slot, value = acts[0]
-                    values = [(slot, value) for _, slot, value in acts if value not in (None, "none", "?", "yes")]
-                    if value != "?" or len(acts) == 1:
-                        context = [earlier["text"] for earlier in turns[max(0, n - 2) : n]]
-                        _add(task, turn["text"], context, f"{intent} {slot}" if value == "?" else intent, values)
-    return task
+                if turn["speaker"] == "user":
+                    yield (
+                        turn["text"],
+                        tuple(earlier["text"] for earlier in turns[max(0, n - 2) : n]),
+                        turn["acts"] or [],
+                    )
 
 
 def schema_guided(folder: Path) -> list[Task]:

@@ -20,7 +20,7 @@ RECIPE_NAMES = toml_names(_FOLDER)
 #: The kind of model in a recipe file that names none.
 _DEFAULT_KIND = "tagger"
 #: The settings that matter only to a run with unlabelled turns.
-SELF_TRAINING_KEYS = ("teachers", "min_support", "unlabelled_epochs")
+SELF_TRAINING_KEYS = ("teachers", "min_support", "trust_evidence", "unlabelled_epochs")
 #: The room that is added to the input for each further turn of context.
 _TOKENS_PER_TURN = 20
 
@@ -40,6 +40,9 @@ class TrainingOptions(OptionGroup):
     weight_decay: float = option(0.01, "AdamW's weight decay")
     teachers: int = option(3, "how many teachers to train for --unlabelled, unless --teacher gives them", least=1)
     min_support: float = option(0.5, "the teachers' mean confidence that an unlabelled turn needs to be learnt", most=1)
+    trust_evidence: bool = option(
+        False, "learn the acts in an unlabelled row's `penman` even if the teachers miss them"
+    )
     unlabelled_epochs: int = option(1, "epochs with the unlabelled turns, before those without them", least=1)
     seed: int = option(0, "the seed for new weights, dropout, augmentation and the order of batches", most=2**32 - 1)
 

@@ -25,7 +25,7 @@ from armilu.training.recipe import SELF_TRAINING_KEYS, TrainingOptions
 from armilu.training.run_folder import RunFolder
 from armilu.training.unlabelled import Unlabelled
 from armilu.training.validation import ValidationSet
-from armilu.training.voting import vote
+from armilu.training.voting import completed, vote
 
 
 def teacher_runs(folder: RunFolder) -> list[RunFolder]:
@@ -63,6 +63,8 @@ def pseudo_labelled(folder: RunFolder, validation: ValidationSet, accelerator: A
     held_out = {fold(turn.text) for turn in validation.turns if validation.held_out}
     votes = zip(*(_predictions(teacher, unlabelled, folder.scratch, accelerator) for teacher in teachers), strict=True)
     labels = ((turn, vote(its, turn.meaning)) for turn, its in zip(unlabelled.turns, votes, strict=True))
+    if folder.recipe.training.trust_evidence:
+        labels = ((turn, completed(label, turn)) for turn, label in labels)
     least = folder.recipe.training.min_support
     kept = ((turn, label) for turn, label in labels if label.confidence >= least and fold(turn.text) not in held_out)
     return [replace(turn, meaning=label.meaning) for turn, label in kept]

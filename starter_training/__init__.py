@@ -1,0 +1,1 @@
+"""Rebuild the starter model. `README.md` describes the method."""

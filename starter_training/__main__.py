@@ -1,0 +1,40 @@
+"""Rebuild the starter model that ships in the package: `python -m starter_training --data DIR --work DIR`."""
+
+import argparse
+from pathlib import Path
+
+import armilu
+from starter_training.sources import GOLD, write_labelled, write_unlabelled
+
+#: The recipes of the teachers. The student starts from the first one's weights.
+_TEACHERS = ("starter", "minilm")
+_NAME = "a MultiWOZ 2.1 sample, with everyday travel turns"
+_CREDIT = (
+    "The sample's train and validation splits are both cut from MultiWOZ's official validation dialogues, and the "
+    "unlabelled turns are its official training dialogues, so a score on either official split means nothing. MultiWOZ "
+    "was collected and labelled by Budzianowski et al. (2018) and corrected by Eric et al. (2020), under the MIT "
+    "licence. The user acts are ConvLab-2's (Zhu et al. 2020, Apache 2.0). The everyday turns are model-written and "
+    "model-labelled, apart from 1,500 from Schema-Guided Dialogue (Rastogi et al. 2020, CC BY-SA 4.0)."
+)
+
+parser = argparse.ArgumentParser(prog="python -m starter_training", description=__doc__)
+parser.add_argument("--data", type=Path, required=True, help="the folder of corpora that the README here lists")
+parser.add_argument("--work", type=Path, required=True, help="a folder for every step's output; a second run resumes")
+options = parser.parse_args()
+gold, work = options.data / GOLD, options.work
+
+checkpoints = [armilu.train(gold, work / f"teacher-{recipe}", recipe=recipe).path for recipe in _TEACHERS]
+teachers = [path.with_name(f"{path.name}-int8") for path in checkpoints]
+for checkpoint, teacher in zip(checkpoints, teachers, strict=True):
+    if not teacher.exists():
+        armilu.export(checkpoint, out=teacher)
+labelled = write_labelled(options.data, work / "labelled")
+student = armilu.train(
+    armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path,
+    work / "student",
+    recipe=Path(__file__).with_name("recipe.toml"),
+    base=checkpoints[0],
+    unlabelled=write_unlabelled(options.data, work / "unlabelled.jsonl"),
+    teacher=teachers,
+)
+print(armilu.export(student.path, out=work / "starter", data=gold).path)
