@@ -27,6 +27,14 @@ def needs_extra(extra: str, subject: str) -> Iterator[None]:
         raise MissingExtraError(message, name=error.name) from None
 
 
+def is_installed(extra: str) -> bool:
+    """Tell whether every library of an extra is there, without importing any."""
+    from importlib import metadata
+
+    names = (re.split(r"[^\w.-]", library)[0] for library in requirements(extra))
+    return all(any(metadata.distributions(name=name)) for name in names)
+
+
 def requirements(extra: str | None = None) -> list[str]:
     """Return the libraries that an extra adds, or with None those of the core, as pip's requirement strings."""
     from importlib import metadata

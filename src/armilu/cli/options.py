@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from armilu.data.formats import FORMATS
 from armilu.scoring import Scores
+from armilu.speech import DEFAULT_RECOGNISER
 
 MODEL_HELP = "a model's folder or Hub id, or the word starter"
 DATA_HELP = "a built dataset's folder or Hub id, or any source that `armilu build` reads; sources can be repeated"
@@ -44,6 +45,12 @@ def add_precision(parser: ArgumentParser) -> None:
 def add_locale(parser: ArgumentParser) -> None:
     """Add the option that gives a locale to the turns that have none."""
     parser.add_argument("--locale", help="the language and region of values, such as en-GB; default: the schema's")
+
+
+def add_recogniser(parser: ArgumentParser) -> None:
+    """Add the option that chooses the model which transcribes recordings."""
+    about = f"the Whisper model for recordings, as a Hub id or a folder; default: {DEFAULT_RECOGNISER}"
+    parser.add_argument("--recogniser", metavar="MODEL", help=about)
 
 
 def add_format(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from armilu.cli.options import Command, add_json, add_locale, add_model
+from armilu.cli.options import Command, add_json, add_locale, add_model, add_recogniser
 from armilu.data.formats import FORMATS, STREAM_FORMATS
 from armilu.errors import DataError
 
@@ -15,17 +15,33 @@ if TYPE_CHECKING:
 
 
 def parse(options: Namespace) -> None:
-    """Parse one turn, a dialogue, or a file of turns."""
-    if options.input is None:
-        parser = _load(options)
-        context = options.context or []
-        if options.dialogue:
-            dialogue = parser.parse_dialogue([*context, options.text], "system" if len(context) % 2 else "user")
-            print(json.dumps(dialogue.to_dict()) if options.json else dialogue)
-        else:
-            turn = parser.parse(options.text, context)
-            print(json.dumps(turn.to_dict()) if options.json else turn)
-        return
+    """Parse one turn, a dialogue, a file of turns, or recordings."""
+    if options.text is not None:
+        _parse_turn(options)
+    elif (_parse_recordings if options.audio else _parse_inputs)(options):
+        raise SystemExit(1)
+
+
+def _parse_turn(options: Namespace) -> None:
+    parser, context = _load(options), options.context or []
+    if options.dialogue:
+        dialogue = parser.parse_dialogue([*context, options.text], "system" if len(context) % 2 else "user")
+        print(json.dumps(dialogue.to_dict()) if options.json else dialogue)
+    else:
+        turn = parser.parse(options.text, context)
+        print(json.dumps(turn.to_dict()) if options.json else turn)
+
+
+def _parse_recordings(options: Namespace) -> int:
+    if options.dialogue:
+        raise DataError("--dialogue goes with a turn that is given as text")
+
+    from armilu.cli.streaming import parse_recordings
+
+    return parse_recordings(_load(options), options.audio, options.context or [])
+
+
+def _parse_inputs(options: Namespace) -> int:
     if options.context or options.dialogue:
         raise DataError("--context and --dialogue go with one turn; with --input, give each line its own `context`")
 
@@ -34,14 +50,14 @@ def parse(options: Namespace) -> None:
     for name in options.input:
         check_input(name)
     parser = _load(options)
-    if sum(parse_input(parser, name, options.format) for name in options.input):
-        raise SystemExit(1)
+    return sum(parse_input(parser, name, options.format) for name in options.input)
 
 
 def _load(options: Namespace) -> Parser:
     from armilu.models.loading import load
 
-    return load(options.model, options.device, options.precision, now=options.now, locale=options.locale)
+    settings = {"now": options.now, "locale": options.locale, "recogniser": options.recogniser}
+    return load(options.model, options.device, options.precision, **settings)
 
 
 def _parse_options(parser: ArgumentParser) -> None:
@@ -49,6 +65,8 @@ def _parse_options(parser: ArgumentParser) -> None:
     what.add_argument("text", nargs="?", help="the user's turn")
     about = "rows, a turn on each line, or any source that `armilu build` reads; - is standard input; can be repeated"
     what.add_argument("--input", action="append", metavar="FILE", help=about)
+    about = "recordings of a turn each, in WAV, FLAC, Ogg, MP3, M4A or WebM; - is standard input"
+    what.add_argument("--audio", nargs="+", action="extend", metavar="FILE", help=about)
     about = f"the input's format, if it is not recognised: {', '.join(STREAM_FORMATS)}, or that of a source"
     parser.add_argument("--format", choices=(*STREAM_FORMATS, *FORMATS), metavar="FORMAT", help=about)
     parser.add_argument(
@@ -59,6 +77,7 @@ def _parse_options(parser: ArgumentParser) -> None:
     parser.add_argument("--now", metavar="TIME", help=about)
     add_locale(parser)
     add_model(parser)
+    add_recogniser(parser)
     add_json(parser)
 
 

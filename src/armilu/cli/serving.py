@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from functools import partial
 
-from armilu.cli.options import Command, add_locale, add_model
+from armilu.cli.options import Command, add_locale, add_model, add_recogniser
 
 
 def serve(options: Namespace) -> None:
@@ -11,7 +11,8 @@ def serve(options: Namespace) -> None:
     from armilu.models.loading import load
     from armilu.serving import server
 
-    loader = partial(load, options.model, options.device, options.precision, locale=options.locale)
+    settings = {"locale": options.locale, "recogniser": options.recogniser}
+    loader = partial(load, options.model, options.device, options.precision, **settings)
     server.serve(
         loader, options.host, options.port, options.token, options.cors, options.workers, options.model or "starter"
     )
@@ -20,6 +21,7 @@ def serve(options: Namespace) -> None:
 def _serve_options(parser: ArgumentParser) -> None:
     add_model(parser)
     add_locale(parser)
+    add_recogniser(parser)
     parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1; any but loopback needs a token")
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes a free one")
     parser.add_argument("--token", help="what clients must send; default: ARMILU_TOKEN, which other users cannot see")

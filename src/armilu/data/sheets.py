@@ -62,14 +62,15 @@ def sheet_rows(
 
 
 def is_header(cells: Iterable[str], required: str, one_of: Sequence[str]) -> bool:
-    """Tell whether a row names the column `required`, and one of the columns `one_of` if any are given."""
-    return required in (names := set(map(column_name, cells))) and (not one_of or not names.isdisjoint(one_of))
+    """Tell whether a row names the column `required`, and one of the columns `one_of`. Either may be empty."""
+    names = set(map(column_name, cells))
+    return (not required or required in names) and (not one_of or not names.isdisjoint(one_of))
 
 
 def no_header(name: object, required: str, one_of: Sequence[str]) -> DataError:
     """Return the error for a sheet in which no row is a header."""
-    others = f" and one called `{'` or `'.join(one_of)}`" if one_of else ""
-    return DataError(f"{name}: no header row has a column called `{required}`{others}")
+    wanted = (f"called `{names}`" for names in (required, "` or `".join(one_of)) if names)
+    return DataError(f"{name}: no header row has a column {' and one '.join(wanted)}")
 
 
 def checked_header(line: Line, names: list[str]) -> list[str]:

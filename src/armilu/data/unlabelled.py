@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import datetime
 from itertools import chain, dropwhile, islice, starmap
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from armilu.data.archives import File
 from armilu.data.formats import STREAM_FORMATS, seq
@@ -26,18 +26,30 @@ from armilu.values.resolution.reference import check_now
 
 _OBJECT = re.compile(r'\s*\{\s*"')
 _PIPE_BYTES = 2**20
+#: A row has its turn in one of these columns. The second is the path of a recording.
+_TURN_COLUMNS = ("text", "audio")
 
 type _Found = Iterable[tuple[str, JsonObject] | DataError]
 
 
 class InputRow(NamedTuple):
-    """A turn to parse, with any `now` and `locale` of its own, and all its row's fields, which the output row keeps."""
+    """A turn to parse, with any `now` and `locale` of its own, and all its row's fields, which the output row keeps.
+
+    A spoken turn has no text, and its `audio` is the path that the row gives, or the bytes of an upload.
+    """
 
     text: str
     context: list[str]
     now: datetime | None
     locale: str
     fields: dict[str, Any]
+    audio: str | bytes | None = None
+
+    def found_beside(self, source: Path) -> Self:
+        """Return this row with its recording's path taken from the folder of its source, if such a file is there."""
+        folder = source if source.is_dir() else source.parent
+        is_there = isinstance(self.audio, str) and (folder / self.audio).is_file()
+        return self._replace(audio=str(folder / str(self.audio))) if is_there else self
 
 
 def read_file(path: Path, notes: list[str]) -> list[InputRow | DataError]:
@@ -73,7 +85,7 @@ def read_whole(path: Path, format: str | None, notes: list[str]) -> list[InputRo
 
 def _whole_table(path: File, notes: list[str]) -> list[InputRow | DataError] | None:
     if (suffix := path.suffix.lower()) in WORKBOOK_SUFFIXES:
-        sheets = read_workbook(path, "text")
+        sheets = read_workbook(path, "", _TURN_COLUMNS)
         skipped = (sheet.title for sheet in sheets if sheet.rows is None)
         notes += [f"Not read: the sheet {title!r}, which is hidden or has no header." for title in skipped]
         return list(_checked(starmap(_fields, (row for _, rows in sheets for row in rows or ()))))
@@ -131,7 +143,7 @@ class _Pipe(io.BufferedIOBase):
 def _rows_of_fields(opening: list[Line], rest: Iterator[Line], name: str, format: str | None) -> _Found:
     lines = chain(opening, rest)
     if format == "csv":
-        return starmap(_fields, sheet_rows(lines, name, "text", look_ahead=len(opening)))
+        return starmap(_fields, sheet_rows(lines, name, "", _TURN_COLUMNS, len(opening)))
     if format == "text":
         return (_fields(line, {"text": line.text.rstrip("\n")}) for line in lines if line.text.strip())
     if is_json_document("".join(line.text for line in opening)):
@@ -152,7 +164,7 @@ def _recognise_format(suffix: str, opening: list[Line]) -> str:
 def _fields(line: Line, cells: dict[str, str]) -> tuple[str, JsonObject] | DataError:
     """Convert a row of cells to the fields that the same row would have in JSON Lines."""
     fields: JsonObject = {
-        own if (own := column_name(key)) in ("text", "context") else key: cell for key, cell in cells.items()
+        own if (own := column_name(key)) in (*_TURN_COLUMNS, "context") else key: cell for key, cell in cells.items()
     }
     try:
         with at_place(line.place):
@@ -165,11 +177,15 @@ def _fields(line: Line, cells: dict[str, str]) -> tuple[str, JsonObject] | DataE
 
 
 def input_row(place: str, fields: JsonObject) -> InputRow:
-    """Find the text, the context, `now` and `locale` of a row, whatever the case of their keys, and check them."""
+    """Find and check a row's text or recording, context, `now` and `locale`, whatever the case of their keys."""
     with at_place(place):
         named = {column_name(key): value for key, value in fields.items()} | fields
         context = () if named.get("context") in EMPTY else parse_context(named["context"])
         now, locale = check_now(named.get("now")), check_locale(named.get("locale"))
+        if named.get("text") in EMPTY and named.get("audio") not in EMPTY:
+            if not isinstance(named["audio"], str):
+                raise DataError(f"`audio` must be the path of a recording, not {type(named['audio']).__name__}")
+            return InputRow(*check_turn("", context), now, locale, fields, named["audio"])
         return InputRow(*check_turn(named["text"], context), now, locale, fields)
 
 

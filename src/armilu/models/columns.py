@@ -50,10 +50,11 @@ def output_table(table: Any, outputs: list[dict[str, Any]]) -> Any:
 def _as_table(outputs: list[dict[str, Any]]) -> Any:
     import pyarrow as pa
 
-    for act in (act for output in outputs for act in output["acts"] if act["resolved"]):
+    for act in (act for output in outputs for act in output.get("acts", ()) if act["resolved"]):
         act["resolved"] = json.dumps(act["resolved"])
-    schema = pa.schema({"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)})
-    return pa.Table.from_pylist(outputs, schema)
+    transcripts = {"text": pa.string()} if outputs and "text" in outputs[0] else {}
+    parses = {"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)}
+    return pa.Table.from_pylist(outputs, pa.schema(transcripts | parses))
 
 
 def _as_python(cell: Any, key: str = "") -> Any:

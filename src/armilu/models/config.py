@@ -10,6 +10,7 @@ from armilu.models.ontology import Ontology
 from armilu.models.options import Keyed
 from armilu.values.canonical import CanonicalTable
 from armilu.values.schema import TYPES, Schema
+from armilu.values.wording import Wording
 
 FORMAT_VERSION = 4
 CONFIG_FILE = "armilu.json"
@@ -48,6 +49,8 @@ class ModelConfig(Keyed):
     types: dict[str, str] = field(default_factory=dict)
     #: Each set of several intents that a training turn had. Before version 4, none is known.
     combinations: list[list[str]] = field(default_factory=list)
+    #: The common wording of the training turns, for speech. Before version 4, none is known.
+    wording: Wording = field(default_factory=Wording)
 
     @classmethod
     def from_dict(cls, table: Mapping[str, Any]) -> Self:
@@ -55,12 +58,13 @@ class ModelConfig(Keyed):
         ontology, schema = Ontology.from_dict(table["ontology"]), Schema.from_dict(table.get("schema"))
         declared = {slot: schema.declared(slot, "type") for slots in ontology.slots.values() for slot in slots}
         types = {slot: type for slot, type in dict(table.get("types", declared)).items() if type in TYPES}
-        return super().from_dict({**table, "ontology": ontology, "schema": schema, "types": types})
+        parts = {"ontology": ontology, "schema": schema, "types": types, "wording": Wording(**table.get("wording", {}))}
+        return super().from_dict({**table, **parts})
 
     def save(self, folder: Path) -> None:
         """Write `armilu.json` into a checkpoint's folder, with a checksum of each file of weights that is there."""
         header = {"format_version": FORMAT_VERSION, "kind": self.kind}
-        parts = {"ontology": asdict(self.ontology), "schema": self.schema.to_dict()}
+        parts = {"ontology": asdict(self.ontology), "schema": self.schema.to_dict(), "wording": asdict(self.wording)}
         write_json(folder / CONFIG_FILE, header | self.to_dict() | parts | {"checksums": weight_checksums(folder)})
 
     def tuned_settings(self) -> dict[str, Any]:

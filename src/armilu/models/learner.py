@@ -20,9 +20,10 @@ from armilu.models.pretrained import load_tokenizer
 from armilu.models.tokenizer import Tokenizer
 from armilu.notation import Turn
 from armilu.notation.text import find_addresses
-from armilu.values.canonical import learn_canonical_values
+from armilu.values.canonical import canonical_value, learn_canonical_values
 from armilu.values.schema import Schema
 from armilu.values.slot_types import slot_types
+from armilu.values.wording import learn_wording
 
 
 class Example(NamedTuple):
@@ -55,13 +56,15 @@ class Learner[Config: ModelConfig](nn.Module, ABC):
     ) -> None:
         super().__init__()
         self.options, self.tokenizer = options, load_tokenizer(options)
+        canonical = learn_canonical_values(turns)
         self.config = config_class(
             **options.input_settings(),
             splits_addresses=options.read_symbols and any(map(_marks_part_of_an_address, turns)),
-            canonical=learn_canonical_values(turns),
+            canonical=canonical,
             schema=schema,
             types=slot_types(turns, schema),
             combinations=intent_combinations(turns),
+            wording=learn_wording(turns, lambda slot, words: bool(canonical_value(slot, words, canonical, schema))),
         )
         #: For each token that the base model lacked, the ids of the words that describe it.
         self.new_tokens: dict[int, list[int]] = {}

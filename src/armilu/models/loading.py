@@ -25,6 +25,7 @@ def load(
     *,
     now: Now = None,
     locale: str | None = None,
+    recogniser: StrPath | None = None,
 ) -> Parser:
     """Load a model as a parser.
 
@@ -35,6 +36,7 @@ def load(
             the starter, always runs in int8 on the CPU.
         now: A fixed time from which to resolve the values of turns that are given none. See `Parser.parse`.
         locale: The locale of turns that are given none, in place of the schema's.
+        recogniser: The Whisper model for recordings, as a Hub id or a folder. The default is `openai/whisper-base`.
 
     Raises:
         DataError: `now` or `locale` is malformed.
@@ -60,6 +62,7 @@ def load(
     except Exception as error:  # The libraries that read these files raise plain Exception.
         raise ModelError(f"{name}: cannot load this model ({reason(error)})") from error
     parser.folder, parser.now, parser.locale = folder.resolve(), now, locale
+    parser.recogniser = recogniser or parser.recogniser
     parser.reloader = _reload, (parser.folder, device, precision, _fingerprint(folder))
     return parser
 

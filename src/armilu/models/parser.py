@@ -1,13 +1,16 @@
 """The parser, which takes text and returns graphs, and the results that it returns."""
 
+import sys
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import batched, chain, islice
 from pathlib import Path
-from typing import Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from armilu.errors import DataError
+from armilu.files import StrPath
 from armilu.models.calibration import calibrate
 from armilu.models.columns import output_columns, output_table
 from armilu.models.config import ModelConfig
@@ -16,15 +19,23 @@ from armilu.models.model import Model, Prediction, merge_parts
 from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
 from armilu.notation.frame import ParsedAct
 from armilu.notation.turn import check_turn
+from armilu.speech import DEFAULT_RECOGNISER
 from armilu.values.canonical import with_canonical
 from armilu.values.resolution.locales import check_locale
 from armilu.values.resolution.reference import Now, check_now, current_time
 from armilu.values.schema import RELATIVE_TYPES
 
+if TYPE_CHECKING:
+    from armilu.models.listening import Listener
+
 #: How many turns are sorted into batches at a time. It bounds memory, whatever the number of turns.
 CHUNK_SIZE = 1024
 #: The fields that a row may have beside its `text`. Each is an argument of `Parser.parse`.
 ROW_OPTIONS = ("context", "now", "locale")
+_INPUT_COLUMNS = ("text", "audio", *ROW_OPTIONS)
+
+#: Held while a recogniser loads, so that two threads do not both load one.
+_LOADING = threading.Lock()
 
 #: A turn's text and context, with its own `now` and `locale` if it has them.
 type _CheckedTurn = tuple[str, list[str], datetime | None, str]
@@ -105,6 +116,9 @@ class Parser:
         #: The `now` and the `locale` of turns that have none of their own, if `load` was given them.
         self.now: datetime | None = None
         self.locale = ""
+        #: The Whisper model that hears recordings. It is loaded for the first one.
+        self.recogniser: StrPath = DEFAULT_RECOGNISER
+        self._listener: Listener | None = None
         #: The checkpoint that this parser was loaded from. A model that is still in training has none.
         self.folder: Path | None = None
         #: A function that loads this parser again, and its arguments. Pickling and hashing use it, not the weights.
@@ -115,18 +129,20 @@ class Parser:
             return super().__reduce__()
         # `Dataset.map` hashes this, and must not reuse the dates that were resolved at another time.
         follows_clock = not self.now and not RELATIVE_TYPES.isdisjoint(self.config.types.values())
-        return *self.reloader, {"now": self.now, "locale": self.locale, "_pickled_at": follows_clock and current_time()}
+        state = {"now": self.now, "locale": self.locale, "recogniser": self.recogniser}
+        return *self.reloader, state | {"_pickled_at": follows_clock and current_time()}
 
     def __call__(self, batch: Any) -> Any:
         """Parse a batch of rows, for `Dataset.map(parser, batched=True)`.
 
         Args:
             batch: A column called `text`, and perhaps `context`, `now` and `locale`, as a dict or as an Arrow table.
+                A column called `audio` may stand in place of `text`, with anything that `parse_audio` takes.
 
         Returns:
             The columns `penman`, `confidence` and `acts`. If the batch has labels under the first or the last name,
             they are returned too, as `gold_penman` and `gold_acts`. An act's `resolved` is JSON text. A table is
-            returned whole, with those columns added.
+            returned whole, with those columns added. Recordings also get `text`, and a bad one gets nulls.
 
         Raises:
             DataError: The argument is not a batch that has a column called `text`.
@@ -136,15 +152,21 @@ class Parser:
             ['(g / general-thank)']
         """
         if hasattr(batch, "append_column"):  # An Arrow table, as Ray Data gives it.
-            columns = batch.select([name for name in batch.column_names if name in ("text", *ROW_OPTIONS)]).to_pydict()
+            columns = batch.select([name for name in batch.column_names if name in _INPUT_COLUMNS]).to_pydict()
             return output_table(batch, self._outputs(columns))
         return output_columns(batch, self._outputs(batch))
 
     def _outputs(self, batch: Any) -> list[dict[str, Any]]:
-        if not isinstance(batch, Mapping) or isinstance(batch.get("text", ""), str):
+        column = next((name for name in ("text", "audio") if isinstance(batch, Mapping) and name in batch), None)
+        # An Audio column is taken undecoded from its Arrow table, since `datasets` needs another library for that.
+        table = getattr(batch, "pa_table", None) if column == "audio" else None
+        if not is_batch(turns := column and (batch[column] if table is None else table[column].to_pylist())):
             raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        parses: Any = self.parse(batch["text"], batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
-        return [parse.output_fields() for parse in parses]
+        parse: Any = self.parse if column == "text" else self.parse_audio
+        parses = parse(turns, batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
+        if column == "text":
+            return [parse.output_fields() for parse in parses]
+        return [{"text": parse.text} | parse.output_fields() if parse else {"text": None} for parse in parses]
 
     @overload
     def parse(  # type: ignore[overload-overlap]
@@ -187,17 +209,50 @@ class Parser:
         """
         if not is_batch(text):
             return self._parse([(*check_turn(text, context), check_now(now), check_locale(locale))], current_time())[0]
-        texts = list(text)
-        contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
-        if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
-            raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
-        checked = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
-        nows, locales = (
-            _for_each(now, check_now, len(texts), "now"),
-            _for_each(locale, check_locale, len(texts), "locale"),
-        )
-        turns, clock = [(*turn, at, its) for turn, at, its in zip(checked, nows, locales, strict=True)], current_time()
+        turns, clock = _checked_turns(list(text), context, now, locale), current_time()
         return [parse for chunk in batched(turns, CHUNK_SIZE, strict=False) for parse in self._parse(chunk, clock)]
+
+    def parse_audio(self, audio: Any, context: Any = None, *, now: Any = None, locale: Any = None) -> Any:
+        """Parse a recording of one turn, or a list of recordings. It needs the `speech` extra.
+
+        Args:
+            audio: A path, the bytes of a file, `{"array": samples, "sampling_rate": rate}` or a cell of a `datasets`
+                Audio column, or a list of them.
+            context: The earlier turns as text, as for `parse`.
+            now: The time from which values are resolved, as for `parse`.
+            locale: The language that is spoken, and in which values are read, as for `parse`.
+
+        Returns:
+            A `Parse` whose `text` is the transcript, and whose confidences cover recognition too. If nobody speaks, its
+            text and its graph are empty. A list gives a list. There, a bad recording gets None, and a line on
+            standard error.
+
+        Raises:
+            DataError: A single recording is unreadable, empty, or longer than 120 seconds.
+            HubError: The recogniser has to be downloaded, and cannot be.
+        """
+        if not is_batch(audio) or hasattr(audio, "shape") or hasattr(audio, "read"):
+            return self._hear(audio, (*check_turn("", context), check_now(now), check_locale(locale)), "the recording")
+        recordings, parses = list(audio), list[Parse | None]()
+        for n, turn in enumerate(_checked_turns([""] * len(recordings), context, now, locale)):
+            try:
+                parses.append(self._hear(recordings[n], turn, f"recording {n + 1}"))
+            except DataError as error:
+                print(f"armilu: {error}", file=sys.stderr)
+                parses.append(None)
+        return parses
+
+    def _hear(self, recording: Any, turn: _CheckedTurn, name: str) -> Parse:
+        from armilu.models.listening import Listener, read_audio
+
+        samples, (_, context, now, locale) = read_audio(recording, name), turn
+        with _LOADING:
+            listener = self._listener = self._listener or Listener(self.recogniser, self.config)
+
+        def parse_texts(texts: list[str]) -> list[Parse]:
+            return self._parse([(text, context, now, locale) for text in texts], current_time())
+
+        return listener.parse(samples, locale or self.locale, parse_texts)
 
     def parse_dialogue(
         self,
@@ -262,6 +317,16 @@ class Parser:
         from armilu.values.resolution.acts import resolve_acts  # The grammars load only when a turn needs them.
 
         return resolve_acts(text, acts, types, schema, now, locale or self.locale or schema.locale)
+
+
+def _checked_turns(texts: list[Any], context: Any, now: Any, locale: Any) -> list[_CheckedTurn]:
+    """Check the arguments for a list of turns, and return each turn's own."""
+    contexts = [None] * len(texts) if context is None else list(context) if isinstance(context, Iterable) else []
+    if len(contexts) != len(texts) or any(isinstance(earlier, str) for earlier in contexts):
+        raise DataError(f"{len(texts)} texts need {len(texts)} contexts, each a list of earlier turns")
+    checked = [check_turn(*turn, f"turn {n}: ") for n, turn in enumerate(zip(texts, contexts, strict=True), 1)]
+    nows, locales = _for_each(now, check_now, len(texts), "now"), _for_each(locale, check_locale, len(texts), "locale")
+    return [(*turn, at, its) for turn, at, its in zip(checked, nows, locales, strict=True)]
 
 
 def _for_each[T](given: Any, check: Callable[[Any, str], T], count: int, name: str) -> list[T]:

@@ -20,6 +20,7 @@ from armilu.serving.batcher import MAX_WAITING, Batcher, OverloadedError
 from armilu.serving.metrics import Metrics
 from armilu.serving.rasa import RASA_VERSION, RasaWriter, payload_answer
 from armilu.serving.requests import inference_rows, json_body, many_rows, one_row, require_client, require_token
+from armilu.serving.uploads import Uploads, is_upload
 from armilu.version import __version__
 
 _MODEL_FAILED = "the model failed on this turn; the server's log says where"
@@ -52,13 +53,16 @@ class Routes:
     def __init__(self, parser: Parser, name: str, token: str | None) -> None:
         self.recorder, self._name, self._token, self._kind = Metrics(), name, token, parser.config.kind
         self._batcher, self._as_rasa = Batcher(parser, self.recorder), RasaWriter(parser.config)
+        self._uploads = Uploads(parser)
 
     async def guard(self, request: Request) -> None:
         """Refuse a request that lacks the token."""
         require_token(request, self._token)
 
     async def parse(self, request: Request) -> Response:
-        """Parse a row, or a list of rows. In a list, a bad row gets `error` in its place."""
+        """Parse a row, a list of rows, or an uploaded recording. In a list, a bad row gets `error` in its place."""
+        if is_upload(request):
+            return _json(await self._uploads.output_row(request))
         if isinstance(body := await json_body(request), list):
             return _json(await self._output_rows(request, many_rows(body)))
         return _json(output_row(row := one_row(body), await self._parse_one(request, row)))
@@ -72,6 +76,8 @@ class Routes:
 
     async def inference(self, request: Request) -> Response:
         """Parse the `inputs` of a Hugging Face inference request. The answer is a list, even for one text."""
+        if is_upload(request):
+            return _json([await self._uploads.output_row(request)])
         return _json(await self._output_rows(request, inference_rows(await json_body(request))))
 
     async def health(self) -> Response:

@@ -56,6 +56,11 @@ def _operation(body: JsonSchema, answer: JsonSchema) -> dict[str, Any]:
 
 
 PARSE = _operation({"anyOf": [_ROW, _list(_ROW) | {"maxItems": MAX_ROWS}]}, {"anyOf": [_PARSED, _OUTCOMES]})
+_RECORDING = _TEXT | {"format": "binary", "description": "A recording of one turn. The query may have its options"}
+PARSE["requestBody"]["content"] |= {
+    "audio/*": {"schema": _RECORDING},
+    "multipart/form-data": {"schema": _object("audio", audio=_RECORDING, **_OPTIONS)},
+}
 INFERENCE = _operation(
     _object("inputs", inputs={"anyOf": [_INPUT, _list(_INPUT)]}, parameters=_object("", **_OPTIONS)), _OUTCOMES
 )

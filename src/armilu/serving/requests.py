@@ -17,6 +17,7 @@ from armilu.models.parser import ROW_OPTIONS
 
 MAX_BODY_BYTES = 4_000_000
 MAX_ROWS = 1000
+_HOW_TO_UPLOAD = "send a recording to /parse as the body, with a Content-Type such as audio/wav"
 
 
 def require_token(request: Request, token: str | None, in_body: object = None) -> None:
@@ -38,22 +39,30 @@ async def require_client(request: Request) -> None:
         raise HTTPException(499, "the client has gone")
 
 
-async def json_body(request: Request) -> Any:
-    """Read a request's body as JSON in UTF-8, whatever its content type says."""
-    body, declared = bytearray(), request.headers.get("content-length", "0")
-    too_large = HTTPException(413, f"the body is too large; the limit is {MAX_BODY_BYTES:,} bytes")
-    if int(declared) > MAX_BODY_BYTES:
+async def whole_body(request: Request, limit: int) -> bytes:
+    """Read a request's body, and refuse it as soon as it has more than `limit` bytes."""
+    body, too_large = bytearray(), HTTPException(413, f"the body is too large; the limit is {limit:,} bytes")
+    if int(request.headers.get("content-length", "0")) > limit:
         raise too_large
     try:
         async for chunk in request.stream():
             body += chunk
-            if len(body) > MAX_BODY_BYTES:
+            if len(body) > limit:
                 raise too_large
-        text = decoded(bytes(body), "the body")
+    except ClientDisconnect:
+        raise HTTPException(400, "the body was cut short") from None
+    return bytes(body)
+
+
+async def json_body(request: Request) -> Any:
+    """Read a request's body as JSON in UTF-8, whatever its content type says."""
+    body = await whole_body(request, MAX_BODY_BYTES)
+    try:
+        text = decoded(body, "the body")
         with at_place("the body"):
             return json_value(text)
-    except (DataError, ClientDisconnect) as error:
-        raise HTTPException(400, str(error) or "the body was cut short") from None
+    except DataError as error:
+        raise HTTPException(400, f"{error}; {_HOW_TO_UPLOAD}" if b"\0" in body[:100] else str(error)) from None
 
 
 def one_row(fields: Any) -> InputRow:
@@ -103,4 +112,6 @@ def _row(fields: Any, place: str) -> InputRow:
         raise DataError(f'{place}: expected an object such as {{"text": "Hello"}}, not {json.dumps(fields):.20}')
     if not is_finite(fields):
         raise DataError(f"{place}: it holds NaN or an infinite number, which JSON cannot give back")
-    return input_row(place, fields)
+    if (row := input_row(place, fields)).audio is not None:
+        raise DataError(f"{place}: the server opens no path; {_HOW_TO_UPLOAD}")
+    return row

@@ -68,6 +68,8 @@ def _turns(rows: Iterable[InputRow | DataError], file: Path) -> Iterator[Turn]:
     for number, row in enumerate(rows, 1):
         if isinstance(row, DataError):
             raise row
+        if row.audio:
+            raise DataError(f"{file}: turn {number} is a recording; `armilu parse --input` gives rows with transcripts")
         try:
             evidence = loads(str(graph)) if (graph := row.fields.get("penman")) else Meaning()
         except GraphError as error:

@@ -61,17 +61,18 @@ def keeps_numbers(words: str, value: str) -> bool:
     return not before or before == after
 
 
-def with_canonical(meaning: Meaning, table: CanonicalTable, schema: Schema) -> Meaning:
-    """Return the meaning with each slot's canonical value looked up. For a `:ref`, the referent is looked up.
+def canonical_value(slot: str, words: str, table: CanonicalTable, schema: Schema) -> str | None:
+    """Look up some words: among the declared synonyms, then in the learnt table, and then among the listed values."""
+    return schema.synonym(slot, words) or table.get(slot, {}).get(fold(words)) or schema.listed(slot, words)
 
-    A declared synonym comes first, then the learnt table, and then the spelling of a listed value.
-    """
+
+def with_canonical(meaning: Meaning, table: CanonicalTable, schema: Schema) -> Meaning:
+    """Return the meaning with each slot's canonical value looked up. For a `:ref`, the referent is looked up."""
 
     def look_up(_: str, slot: Slot) -> Slot:
         if not isinstance(slot.value, Words):
             return slot
-        name, said = slot.name, str(slot.value if slot.value.ref is None else slot.value.ref)
-        canonical = schema.synonym(name, said) or table.get(name, {}).get(fold(said)) or schema.listed(name, said)
-        return Slot(name, slot.value, canonical)
+        said = str(slot.value if slot.value.ref is None else slot.value.ref)
+        return Slot(slot.name, slot.value, canonical_value(slot.name, said, table, schema))
 
     return meaning.map_slots(look_up)

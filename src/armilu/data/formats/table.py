@@ -67,8 +67,7 @@ def read(path: File) -> ReaderOutput:
         if not isinstance(item, DataWarning)
     ]
     columns = {key for _, row in rows for key in row}
-    # A `category` beside `intent` is something else, so a file takes its labels from only one kind of column.
-    labels = _TYPED if columns & set(_TYPED) else tuple(key for key in _CLASSES if key in columns)[:1] or _TYPED
+    labels = _label_columns(columns)
     numbers: Counter[str] = Counter()
     splits: dict[str, str] = {}
     unread: dict[str, None] = {}
@@ -85,6 +84,17 @@ def read(path: File) -> ReaderOutput:
             unread |= dict.fromkeys(key for key in row if key not in record.turn.annotation)
     known = {"text", "context", *_IGNORED_COLUMNS}
     yield from (left_out(f"column {key!r:.60} is no part of the meaning", key) for key in unread if key not in known)
+
+
+def row_meaning(cells: JsonObject) -> Meaning:
+    """Read the labels of a row that has no text, such as that of a recording. Its values have no offsets."""
+    row = {key: value for key, value in cells.items() if value not in EMPTY} | {"text": "?"}
+    return _record(row, _label_columns(set(cells)), "", 0, "").turn.meaning
+
+
+def _label_columns(columns: set[str]) -> tuple[str, ...]:
+    """Choose one kind of column to take labels from. A `category` beside `intent` is something else."""
+    return _TYPED if columns & set(_TYPED) else tuple(key for key in _CLASSES if key in columns)[:1] or _TYPED
 
 
 def _rows(path: File) -> Iterator[tuple[str, JsonObject] | DataWarning]:

@@ -2,10 +2,8 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
 from pathlib import Path
 
-from armilu.notation import Turn
 from armilu.notation.text import name_as_words
 
 #: Lists of phrases, by what they are for. The file explains each list.
@@ -16,24 +14,12 @@ _SOURCES = frozenset({"from", "source", "src", "origin", "departure", "depart", 
 _GOALS = frozenset({"to", "target", "destination", "dest", "dst", "arrival", "arrive", "dropoff"})
 ROLE_WORDS = _SOURCES | _GOALS | {"old", "new", "current", "start", "end", "min", "max"}
 
-_COMMON_WORDS = re.compile(
-    r"(?i)\b(?:the|my|you|what|how|please|and|to|of|for|is|this|that|it|can|with|thanks|hello)\b"
-)
-#: In English data, at least this share of the turns have one of the common words.
-_MIN_ENGLISH_SHARE = 0.3
 _ASKING = r"(?:please|(?:can|could|would) (?:you|i)(?: please)?|i(?: want| need|'d like| would like) to)"
 _VERBS = (
     "add|book|buy|call|cancel|change|check|close|create|delete|find|get|give|make|move|open|order|pay|play|put|remove"
     "|reserve|schedule|send|set|show|start|stop|switch|tell|turn|update"
 )
 _ACTION = re.compile(rf"(?i)(?:{_ASKING} |(?=(?:{_VERBS}) ))(?!please)([^,.?!]+?)(?: please)?[.?!]*")
-
-
-def is_english(turns: Sequence[Turn], locale: str) -> bool:
-    """Tell whether some turns are in English: by their declared locale or, without one, by their commonest words."""
-    if locale:
-        return locale.lower().startswith("en")
-    return sum(bool(_COMMON_WORDS.search(turn.text)) for turn in turns) >= _MIN_ENGLISH_SHARE * len(turns)
 
 
 def action(text: str) -> str | None:
