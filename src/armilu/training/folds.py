@@ -8,9 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from accelerate.utils import patch_environment
+
 from armilu.data.dataset import Dataset
 from armilu.errors import DataError
 from armilu.files import STARTER
+from armilu.models.hardware import choose_device
 from armilu.models.loading import load
 from armilu.models.parser import Parser
 from armilu.notation import Turn
@@ -53,17 +56,19 @@ def recipe_of(model: Path | None, dataset: Dataset) -> Recipe:
 def fold_parsers(
     dataset: Dataset, recipe: Recipe, count: int, device: str | None, precision: str
 ) -> Iterator[tuple[list[Turn], Parser]]:
-    """Yield the turns of each fold, with a parser that was trained on the others.
+    """Yield the turns of each fold, with a parser that was trained on the others. Both happen on `device`.
 
     A validation or test split that the source names is in no fold.
     """
     splits = list(dataset.sizes) if dataset.drawn else ["train"]
     turns = [turn for split in splits for turn in dataset.turns(split)]
     rows, folds = [row for split in splits for row in dataset.read_rows(split)], draw_folds(turns, count)
+    placement = {"accelerate_torch_device": choose_device(device)} if device else {}
     for fold in range(count):
         print(f"Fold {fold + 1} of {count}.", file=sys.stderr)
         others = {"train": [row for row, its in zip(rows, folds, strict=True) if its != fold]}
         part = replace(dataset, sizes={"train": len(others["train"])}, read_rows=others.__getitem__, drawn=False)
         with tempfile.TemporaryDirectory() as scratch:
-            train_model(RunFolder(out := Path(scratch, "model"), recipe, part, 1, precision), "folds", (), 0)
+            with patch_environment(**placement):  # Accelerate takes a device from nowhere else.
+                train_model(RunFolder(out := Path(scratch, "model"), recipe, part, 1, precision), "folds", (), 0)
             yield [turn for turn, its in zip(turns, folds, strict=True) if its == fold], load(out, device, precision)
