@@ -3,22 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import zip_longest
 from statistics import fmean
 from typing import Any
 
 from armilu.notation import Meaning, Turn
 from armilu.notation.frame import fold
-from armilu.scoring.flatten import flatten
+from armilu.scoring.confusions import Confusion, confusions, label_items, label_names
 from armilu.scoring.metric import f1_scores, wilson_interval
 
 PARTITIONS = {"negation": "Negation", "implicit": "Implicit", "question": "Question", "multi_label": "Multi-label"}
 
 _NEGATION = re.compile(r"\b(?:can)?not\b|n['\u2019]t\b", re.IGNORECASE)
 _IMPLICIT_VALUES = {"yes", "no", "dontcare", "none"}
-
-#: A label, and the value that it must have to count as right. An intent has the empty value.
-type _Item = tuple[str, str]
 
 _BINS = 10
 
@@ -64,44 +60,24 @@ def _accuracy(right: list[bool]) -> dict[str, Any]:
 def by_label(predictions: Sequence[Meaning], references: Sequence[Meaning], level: str) -> dict[str, Any]:
     """Compute the `scores` of each label and the `confusions` between labels, most frequent first.
 
-    `level` is `intent` or `slot`. A missed label counts as confused with a label that the same turn got instead: any
-    intent, or a slot with the same value. If there is no such label, `reference` or `prediction` is None.
+    `level` is `intent` or `slot`. A confusion has the number of turns in which `confusions` finds it.
     """
     right, predicted, support = Counter[str](), Counter[str](), Counter[str]()
-    confused: Counter[tuple[str | None, str | None]] = Counter()
+    confused = Counter[Confusion]()
     for prediction, reference in zip(predictions, references, strict=True):
-        predicted_items, reference_items = _items(prediction, level), _items(reference, level)
-        for counter, items in (
-            (right, predicted_items & reference_items),
-            (predicted, predicted_items),
-            (support, reference_items),
-        ):
+        given, wanted = (label_items(meaning)[level] for meaning in (prediction, reference))
+        for counter, items in ((right, given & wanted), (predicted, given), (support, wanted)):
             counter.update(label for label, _ in items)
-        missed, extra = reference_items - predicted_items, predicted_items - reference_items
-        for value in {value for _, value in missed | extra}:
-            wanted, given = (sorted(label for label, its in items if its == value) for items in (missed, extra))
-            confused.update(zip_longest(wanted, given))
-    acts = (act for meaning in (*predictions, *references) for act in meaning.acts())
-    names: dict[str | None, str] = {fold(name): name for act in acts if (name := getattr(act, level)) is not None}
+        confused.update(confusions(given, wanted))
+    names = label_names([*predictions, *references], level)
     labels = sorted(support | predicted, key=lambda label: (-support[label], label))
     return {
         "scores": {names.get(key, key): f1_scores(right[key], predicted[key], support[key]) for key in labels},
         "confusions": [
-            {
-                "reference": names.get(reference_items, reference_items),
-                "prediction": names.get(predicted_items, predicted_items),
-                "count": count,
-            }
-            for (reference_items, predicted_items), count in sorted(
-                confused.items(), key=lambda item: (-item[1], str(item[0]))
-            )
+            confusion.named(names)._asdict() | {"count": count}
+            for confusion, count in sorted(confused.items(), key=lambda item: (-item[1], str(item[0])))
         ],
     }
-
-
-def _items(meaning: Meaning, level: str) -> set[_Item]:
-    intents, pairs, *_ = flatten(meaning)
-    return {(intent, "") for intent in intents} if level == "intent" else set(pairs)
 
 
 def reliability(confidences: Sequence[float], right: Sequence[bool]) -> dict[str, Any]:
