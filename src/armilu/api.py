@@ -175,10 +175,10 @@ def evaluate(
         split: `"train"`, `"validation"` or `"test"`.
         format: The format of `data`, if it is a source whose format cannot be recognised.
         predictions: In place of a model: a JSON Lines file with `penman`, or ConvLab's output.
-        report: An HTML file to write, with plots and the wrong turns. It may replace an earlier report only.
+        report: An HTML file to write, with the errors and their turns. It may replace an earlier report only.
         folds: Cross-validate in this many folds, in place of scoring a split. Each fold trains a model, with the
             settings of `model` if one is given, and otherwise with the default recipe.
-        device: The device to run the model on, as for `load`.
+        device: The device to run the model on, as for `load`. With `folds`, the models are also trained on it.
         precision: The model's number format, as for `load`.
 
     Raises:
@@ -202,8 +202,8 @@ def evaluate(
         raise DataError("give --model or --predictions, not both")
     if folds is not None and (predictions or split != "test"):
         raise DataError("--folds trains and scores its own models, so it does not go with --predictions or --split")
-    if report:
-        require_replaceable(Path(report))
+    if page := Path(report) if report else None:
+        require_replaceable(page)
     dataset, name = open_dataset(data, format), system_name(predictions or model)
     if folds is not None:
         turns, outputs = _cross_validate(model, dataset, folds, device, precision)
@@ -216,9 +216,9 @@ def evaluate(
         held_out = find_held_out(turns, [parser.folder], dataset.is_drawn_hold_out(split))
         turns, outputs = held_out.of(turns), held_out_outputs(model_outputs(parser, turns), held_out)
         scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)} | held_out.counts
-    if report:
-        write_report(Path(report), f"{name} on {dataset.name} ({split})", turns, outputs, scores)
-    return Evaluation(**{key: scores[key] for key in (*HEADLINES, "turns")}, scores=scores)
+    if page:
+        write_report(page, f"{name} on {dataset.name} ({split})", turns, outputs, scores)
+    return Evaluation(**{key: scores[key] for key in (*HEADLINES, "turns")}, scores=scores, report=page)
 
 
 @needs_extra("train", "comparing systems")

@@ -101,6 +101,7 @@ class Evaluation(_ScoreMapping):
         intent_slot_f1: Micro F1 over (intent, slot, value) triples.
         turns: The number of turns that were scored.
         scores: Everything that `armilu evaluate --json` prints. `evaluation[key]` is short for `scores[key]`.
+        report: The HTML report, if one was written.
     """
 
     turn_accuracy: float
@@ -109,6 +110,7 @@ class Evaluation(_ScoreMapping):
     intent_slot_f1: float
     turns: int
     scores: Scores = field(repr=False)
+    report: Path | None = None
 
     def __str__(self) -> str:
         return format_scores(self.scores)

@@ -1,5 +1,6 @@
 """The commands that measure systems: `armilu evaluate`, `armilu compare` and `armilu score`."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -21,6 +22,8 @@ def evaluate(options: Namespace) -> None:
     """Score a model, or a file of predictions, on one split of some labelled turns."""
     evaluation = armilu.evaluate(**arguments(options))
     print_scores(evaluation.scores, evaluation, options)
+    if evaluation.report:
+        print(f"Wrote the report to {evaluation.report.resolve()}; open it in a browser.", file=sys.stderr)
 
 
 def _evaluate_options(parser: ArgumentParser) -> None:
@@ -28,7 +31,7 @@ def _evaluate_options(parser: ArgumentParser) -> None:
     add_model(parser)
     about = "in place of a model: JSON Lines with `penman`, or ConvLab's output"
     parser.add_argument("--predictions", metavar="FILE", help=about)
-    parser.add_argument("--report", metavar="FILE.html", help="write a page with plots and the wrong turns")
+    parser.add_argument("--report", metavar="FILE.html", help="write a page that leads from each error to its turns")
     about = "cross-validate: train N models, with the settings of --model if given, each scored on turns it did not see"
     parser.add_argument("--folds", type=int, metavar="N", help=about)
     add_json(parser)
