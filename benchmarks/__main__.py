@@ -13,16 +13,19 @@ from benchmarks.parsing import generator, mt5, starter, tagger
 from benchmarks.precision import precision
 from benchmarks.published import published
 from benchmarks.race import race
+from benchmarks.report import report
 from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
 from benchmarks.serving import long_serving, serving
+from benchmarks.speech import speech, speech_time
 from benchmarks.throughput import throughput
 from benchmarks.typed_values import typed_values
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
-ON_REQUEST = (robustness, published, coreference, few_shot, typed_values, serving, long_serving)
-SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, *ON_REQUEST)}
+ON_REQUEST = (robustness, published, coreference, few_shot, typed_values, serving, long_serving, speech, speech_time)
+IN_A_BROWSER = (report,)
+SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, *ON_REQUEST, *IN_A_BROWSER)}
 
 
 def main() -> None:

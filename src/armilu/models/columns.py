@@ -50,7 +50,7 @@ def output_table(table: Any, outputs: list[dict[str, Any]]) -> Any:
 def _as_table(outputs: list[dict[str, Any]]) -> Any:
     import pyarrow as pa
 
-    for act in (act for output in outputs for act in output.get("acts", ()) if act["resolved"]):
+    for act in (act for output in outputs for act in output["acts"] if act["resolved"]):
         act["resolved"] = json.dumps(act["resolved"])
     transcripts = {"text": pa.string()} if outputs and "text" in outputs[0] else {}
     parses = {"penman": pa.string(), "confidence": pa.float64(), "acts": acts_arrow_type(parsed=True)}

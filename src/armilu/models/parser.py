@@ -34,6 +34,8 @@ CHUNK_SIZE = 1024
 ROW_OPTIONS = ("context", "now", "locale")
 _INPUT_COLUMNS = ("text", "audio", *ROW_OPTIONS)
 
+#: The columns of a recording that could not be read.
+_UNHEARD: dict[str, Any] = {"text": None, "penman": None, "confidence": None, "acts": []}
 #: Held while a recogniser loads, so that two threads do not both load one.
 _LOADING = threading.Lock()
 
@@ -142,7 +144,7 @@ class Parser:
         Returns:
             The columns `penman`, `confidence` and `acts`. If the batch has labels under the first or the last name,
             they are returned too, as `gold_penman` and `gold_acts`. An act's `resolved` is JSON text. A table is
-            returned whole, with those columns added. Recordings also get `text`, and a bad one gets nulls.
+            returned whole, with those columns added. Recordings also get `text`, which is null for a bad one.
 
         Raises:
             DataError: The argument is not a batch that has a column called `text`.
@@ -166,7 +168,7 @@ class Parser:
         parses = parse(turns, batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
         if column == "text":
             return [parse.output_fields() for parse in parses]
-        return [{"text": parse.text} | parse.output_fields() if parse else {"text": None} for parse in parses]
+        return [{"text": parse.text} | parse.output_fields() if parse else _UNHEARD for parse in parses]
 
     @overload
     def parse(  # type: ignore[overload-overlap]
@@ -228,7 +230,7 @@ class Parser:
             standard error.
 
         Raises:
-            DataError: A single recording is unreadable, empty, or longer than 120 seconds.
+            DataError: A single recording is unreadable, empty, or longer than 180 seconds.
             HubError: The recogniser has to be downloaded, and cannot be.
         """
         if not is_batch(audio) or hasattr(audio, "shape") or hasattr(audio, "read"):

@@ -17,8 +17,8 @@ from armilu.models.parser import ROW_OPTIONS, Parser
 from armilu.serving.batcher import logger
 from armilu.serving.requests import one_row, require_client, whole_body
 
-#: Two minutes of stereo WAV at 48 kHz take 23 MB.
-MAX_UPLOAD_BYTES = 32_000_000
+#: The longest recording takes 35 MB as stereo WAV at 48 kHz.
+MAX_UPLOAD_BYTES = 36_000_000
 #: The most recordings that may be arriving, waiting or being parsed.
 MAX_RECORDINGS = 16
 _FORM = "multipart/form-data"

@@ -28,7 +28,7 @@ def prompt_sentences(
 
     >>> pairs = {"": {"play": 3}, "play": {"{genre}": 3}, "{genre}": {"": 3}}
     >>> prompt_sentences(pairs, {"genre": ["jazz", "zydeco"]}, len, 100)
-    ['play jazz.', 'play zydeco.']
+    ['Play jazz.', 'Play zydeco.']
     """
     shown = {
         slot: {value: _shown_by(value) for value in found[:_MAX_VALUES]} for slot, found in values.items() if found
@@ -81,4 +81,5 @@ def _filled(pattern: Sequence[str], shown: Mapping[str, Mapping[str, _Shown]], s
         text = max(options, key=lambda text: (sum(unseen(options[text]).values()), -len(text)))
         words.append(text)
         new |= unseen(options[text])
-    return f"{' '.join(words)}.", new
+    sentence = " ".join(words)
+    return f"{sentence[0].upper()}{sentence[1:]}.", new

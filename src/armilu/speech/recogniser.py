@@ -10,6 +10,7 @@ from faster_whisper.vad import VadOptions, get_speech_timestamps
 from armilu.files import StrPath
 from armilu.speech import RATE
 from armilu.speech.audio import Samples
+from armilu.speech.forcing import unforced
 from armilu.speech.loops import without_loop
 from armilu.speech.prompt import prompt_sentences
 from armilu.speech.whisper import FULL_WINDOW_SECONDS, Clip, Decoded, Whisper
@@ -18,11 +19,13 @@ from armilu.values.wording import Wording, is_english, spoken_words
 #: The most seconds of speech that are transcribed together, which leaves some silence in a full window.
 _MAX_STRETCH_SECONDS = 25
 _VOICE = VadOptions(threshold=0.4, min_speech_duration_ms=100, max_speech_duration_s=_MAX_STRETCH_SECONDS - 1)
+#: Clatter can pass for a voice at that threshold, but not at this one, which speech in loud noise still reaches.
+_SURE_VOICE = VadOptions(threshold=0.9, min_speech_duration_ms=60)
 #: The encoder's time grows with its window. Whisper stays accurate in one this short, if it ends in silence.
 _MIN_WINDOW_SECONDS, _SILENT_SECONDS = 8, 2
 _PROMPT_TOKENS = 110
-#: The most tokens in a second of speech. A text that reaches this has a loop.
-_TOKENS_PER_SECOND = {True: 7, False: 14}
+#: The most tokens in a second of speech, and how many more a text may have. One that reaches the limit has a loop.
+_ENGLISH_TOKENS, _OTHER_TOKENS, _SPARE_TOKENS = 6, 14, 6
 #: A domain is closed if at most this share of its training words are rare. Only there is an unknown word a warning.
 _CLOSED_SHARE = 0.1
 #: Speech in which more than this share of the words are unknown is about something else, and is not heard again.
@@ -32,8 +35,13 @@ _DOUBTFUL = -0.15
 #: What an unknown word costs a transcript in a closed domain, in nats.
 _UNKNOWN_WORD_COST = 3.0
 _BEAMS = 3
-#: A transcript whose tokens have a lower mean log probability than this was made up from noise.
-_INVENTED = -1.2
+#: With a lower mean log probability than this, a transcript may come from the prompt, so the prompt is dropped.
+_INVENTED = -0.8
+#: With a lower one than this even then, it is no transcript at all. A lone word scores that low anyway.
+_BABBLE, _ONE_WORD_SECONDS = -1.2, 1.8
+#: The confidence in a transcript that overrules Whisper's: an empty one for babble, or one without forced words.
+_DISPUTED = 0.5
+_MARKS = ".,?!\u3002"
 
 
 class Transcript(NamedTuple):
@@ -59,10 +67,14 @@ class Recogniser:
     def transcripts(self, samples: Samples, language: str) -> list[Transcript]:
         """Return one transcript or several to choose from. If nobody speaks, the only one is empty."""
         stretches = [self._transcribe(stretch, language or self._language) for stretch in _stretches(samples)]
-        if len(stretches := list(filter(None, stretches))) == 1:
+        if len(stretches) == 1:
             return stretches[0]
-        best = [max(found, key=lambda transcript: transcript.score) for found in stretches]
-        return [Transcript(" ".join(t.text for t in best), 0.0, math.prod((t.probability for t in best), start=1.0))]
+        best = list(map(_best, stretches))
+        return [
+            Transcript(
+                " ".join(t.text for t in best if t.text), 0.0, math.prod((t.probability for t in best), start=1.0)
+            )
+        ]
 
     def _transcribe(self, samples: Samples, language: str) -> list[Transcript]:
         """Transcribe in a short window. If that gives a loop which cannot simply be cut off, use the full window."""
@@ -71,22 +83,37 @@ class Recogniser:
         for window in (short, FULL_WINDOW_SECONDS) if language else (FULL_WINDOW_SECONDS,):
             clip = whisper.encode(samples, window)
             language = language or whisper.language(clip)
-            opening = whisper.opening(self._prompt, language)
-            (first,) = whisper.decode(clip, opening, math.ceil(seconds * _TOKENS_PER_SECOND[language == "en"]))
+            most = _SPARE_TOKENS + round(seconds * (_ENGLISH_TOKENS if language == "en" else _OTHER_TOKENS))
+            (first,) = whisper.decode(clip, opening := whisper.opening(self._prompt, language), most)
+            if self._prompt and first.mean_log_probability < _INVENTED:
+                (first,) = whisper.decode(clip, opening := whisper.opening("", language), most)
             text, may_loop = without_loop(first.text, first.is_cut)
             if not may_loop:
                 break
-        if not spoken_words(text) or first.mean_log_probability < _INVENTED or (may_loop and first.is_cut):
-            return []
-        if not self._needs_second_hearing(first := first._replace(text=text)):
-            return [Transcript(text, 0.0, math.exp(first.mean_log_probability))]
-        others = whisper.decode(clip, opening, len(whisper.tokens(text)) + 6, _BEAMS, self._forbidden)
-        texts = [text, *(without_loop(other.text, other.is_cut)[0] for other in others)]
-        distinct = {tuple(spoken_words(text.casefold())): text for text in reversed(texts)}
-        return [self._scored(clip, opening, text) for words, text in reversed(distinct.items()) if words]
+        is_babble = first.mean_log_probability < _BABBLE and seconds > _ONE_WORD_SECONDS
+        if is_babble or not spoken_words(text) or (may_loop and first.is_cut):
+            return [Transcript("", 0.0, _DISPUTED)]
+        found = [Transcript(text, 0.0, math.exp(first.mean_log_probability))]
+        if self._needs_second_hearing(first._replace(text=text)):
+            found = [self._scored(clip, opening, rival) for rival in self._with_rivals(clip, opening, text)]
+        best = _best(found)
+        said = unforced(whisper, clip, language, best.text, most) if self._prompt else best.text
+        return found if said.split() == best.text.split() else [Transcript(said, 0.0, _DISPUTED * best.probability)]
+
+    def _with_rivals(self, clip: Clip, opening: list[int], text: str) -> list[str]:
+        """Decode again with only the domain's words, and return `text` followed by the results that differ from it.
+
+        All end in the same mark. Otherwise one that stops early would get a better score.
+        """
+        whisper, mark = self._whisper, text[len(text.rstrip(_MARKS)) :] or "."
+        rivals = whisper.decode(clip, opening, len(whisper.tokens(text)) + _SPARE_TOKENS, _BEAMS, self._forbidden)
+        texts: dict[tuple[str, ...], str] = {}
+        for found in (text, *(without_loop(rival.text, rival.is_cut)[0] for rival in rivals)):
+            texts.setdefault(tuple(spoken_words(found.casefold())), found.rstrip(_MARKS) + mark)
+        return [found for words, found in texts.items() if words]
 
     def _needs_second_hearing(self, decoded: Decoded) -> bool:
-        """Tell whether to decode again with only the domain's words, which gives rivals to the first transcript."""
+        """Tell whether a transcript is doubtful, and is likely to belong to a closed domain."""
         unknown = self._unknown_words(decoded.text)
         is_on_topic = self._is_closed and unknown <= _OFF_TOPIC_SHARE * len(spoken_words(decoded.text))
         return is_on_topic and bool(unknown or decoded.mean_log_probability < _DOUBTFUL)
@@ -104,6 +131,10 @@ class Recogniser:
         return self._whisper.tokens_outside(self._spellings)
 
 
+def _best(transcripts: list[Transcript]) -> Transcript:
+    return max(transcripts, key=lambda transcript: transcript.score)
+
+
 def _stretches(samples: Samples) -> Iterator[Samples]:
     """Yield the parts of a recording in which somebody speaks, each as long as fits in a window."""
     samples = samples / max(2 * float(abs(samples).max()), 1e-3)  # Neither network is used to very quiet speech.
@@ -113,4 +144,5 @@ def _stretches(samples: Samples) -> Iterator[Samples]:
             spans[-1][1] = span["end"]
         else:
             spans.append([span["start"], span["end"]])
-    return (samples[start:end] for start, end in spans)
+    stretches = (samples[start:end] for start, end in spans)
+    return (stretch for stretch in stretches if get_speech_timestamps(stretch, _SURE_VOICE))
