@@ -163,6 +163,7 @@ def evaluate(
     folds: int | None = None,
     device: str | None = None,
     precision: str = "auto",
+    recogniser: StrPath | None = None,
 ) -> Evaluation:
     """Score a model, or a file of predictions, on one split of some labelled turns.
 
@@ -172,6 +173,7 @@ def evaluate(
     Args:
         model: A parser, or anything that `load` takes. The default is the starter model.
         data: A built dataset's folder or Hub id, or any source that `build` reads, or a list of sources.
+            It may also be labelled rows that have `audio`, the path of a recording, in place of `text`.
         split: `"train"`, `"validation"` or `"test"`.
         format: The format of `data`, if it is a source whose format cannot be recognised.
         predictions: In place of a model: a JSON Lines file with `penman`, or ConvLab's output.
@@ -180,6 +182,7 @@ def evaluate(
             settings of `model` if one is given, and otherwise with the default recipe.
         device: The device to run the model on, as for `load`. With `folds`, the models are also trained on it.
         precision: The model's number format, as for `load`.
+        recogniser: The Whisper model for recordings, as for `load`.
 
     Raises:
         DataError: The data has no such split, none of it is held out, or the predictions belong to other turns.
@@ -192,7 +195,8 @@ def evaluate(
     """
     from armilu.data.dataset import open_dataset
     from armilu.evaluation.predictions import read_predictions
-    from armilu.evaluation.report import require_replaceable, write_report
+    from armilu.evaluation.recordings import labelled_recordings, recording_outputs
+    from armilu.evaluation.report import require_replaceable
     from armilu.evaluation.systems import held_out_outputs, inexpressible, model_outputs, summarise, system_name
     from armilu.models.loading import load
     from armilu.models.parser import Parser
@@ -204,7 +208,17 @@ def evaluate(
         raise DataError("--folds trains and scores its own models, so it does not go with --predictions or --split")
     if page := Path(report) if report else None:
         require_replaceable(page)
-    dataset, name = open_dataset(data, format), system_name(predictions or model)
+
+    def loaded() -> Parser:
+        return model if isinstance(model, Parser) else load(model, device, precision, recogniser=recogniser)
+
+    name = system_name(predictions or model)
+    if recordings := labelled_recordings(data, split):
+        if predictions or folds is not None:
+            raise DataError("the data has recordings, which go with --model and not with --predictions or --folds")
+        turns, outputs = recording_outputs(loaded(), recordings)
+        return _evaluation(f"{name} on {len(turns):,} recordings", turns, outputs, summarise(turns, outputs), page)
+    dataset = open_dataset(data, format)
     if folds is not None:
         turns, outputs = _cross_validate(model, dataset, folds, device, precision)
         scores, name, split = summarise(turns, outputs) | {"folds": folds}, "Cross-validation", f"{folds} folds"
@@ -212,12 +226,21 @@ def evaluate(
         outputs = read_predictions(Path(predictions), turns := dataset.turns(split))
         scores = summarise(turns, outputs)
     else:
-        turns, parser = dataset.turns(split), model if isinstance(model, Parser) else load(model, device, precision)
+        turns, parser = dataset.turns(split), loaded()
         held_out = find_held_out(turns, [parser.folder], dataset.is_drawn_hold_out(split))
         turns, outputs = held_out.of(turns), held_out_outputs(model_outputs(parser, turns), held_out)
         scores = summarise(turns, outputs) | {"inexpressible": inexpressible(parser, turns)} | held_out.counts
+    return _evaluation(f"{name} on {dataset.name} ({split})", turns, outputs, scores, page)
+
+
+def _evaluation(
+    title: str, turns: list[Turn], outputs: list[SystemOutput], scores: dict[str, Any], page: Path | None
+) -> Evaluation:
+    """Write the report if one is wanted, and return the result of `evaluate`."""
+    from armilu.evaluation.report import write_report
+
     if page:
-        write_report(page, f"{name} on {dataset.name} ({split})", turns, outputs, scores)
+        write_report(page, title, turns, outputs, scores)
     return Evaluation(**{key: scores[key] for key in (*HEADLINES, "turns")}, scores=scores, report=page)
 
 

@@ -13,6 +13,7 @@ from armilu.cli.options import (
     add_hardware,
     add_json,
     add_model,
+    add_recogniser,
     arguments,
     print_scores,
 )
@@ -29,6 +30,7 @@ def evaluate(options: Namespace) -> None:
 def _evaluate_options(parser: ArgumentParser) -> None:
     _add_split(parser)
     add_model(parser)
+    add_recogniser(parser)
     about = "in place of a model: JSON Lines with `penman`, or ConvLab's output"
     parser.add_argument("--predictions", metavar="FILE", help=about)
     parser.add_argument("--report", metavar="FILE.html", help="write a page that leads from each error to its turns")

@@ -44,6 +44,13 @@ def read_audio(recording: Any, name: str) -> Samples:
     return samples
 
 
+def clarity(samples: Samples) -> float:
+    """Estimate how far some speech is above its background, in decibels: its loud moments against its quiet ones."""
+    moments = np.array_split(samples, max(1, len(samples) // (RATE // 40)))
+    quiet, loud = np.percentile([np.mean(moment**2) + 1e-10 for moment in moments], [10, 95])
+    return float(10 * np.log10(loud / quiet))
+
+
 def _frames(recording: Any) -> Iterator[av.AudioFrame]:
     if not isinstance(recording, str | os.PathLike | bytes):
         yield from _sample_frames(recording)

@@ -3,15 +3,20 @@
 from difflib import SequenceMatcher
 from itertools import islice
 
+import numpy as np
+
 from armilu.speech.loops import without_loop
 from armilu.speech.sounds import sound_alike
 from armilu.speech.whisper import Clip, Whisper
 from armilu.values.wording import spoken_words
 
-#: Without the prompt, a word that was really said is seldom less likely than this, in nats, even in loud noise.
-_SUSPECT = -6.5
-#: How much likelier other words must be to replace it, and the allowance for a first word, which has no context.
-_LEAD, _FIRST_WORD = 3.0, 5.0
+#: Without the prompt, a word that was really said is seldom less likely than this, in nats.
+_SUSPECT = -6.0
+#: The allowance for a first word, which has no context.
+_FIRST_WORD = 5.0
+#: How much likelier other words must be to replace a suspect one, at each clarity in decibels. In loud noise, Whisper
+#: is often sure of a word that nobody said, and the domain is the better guide.
+_CLARITIES, _LEADS = (20, 36), (12.0, 3.0)
 
 
 def unforced(whisper: Whisper, clip: Clip, language: str, text: str, most: int) -> str:
@@ -28,10 +33,11 @@ def unforced(whisper: Whisper, clip: Clip, language: str, text: str, most: int) 
     if may_loop or not heard:
         return text
     others, other_scores = _scored_words(whisper, clip, opening, heard)
+    lead = np.interp(clip.clarity, _CLARITIES, _LEADS)
     keys, other_keys = (["".join(spoken_words(word.casefold())) for word in some] for some in (words, others))
     for change, first, stop, start, end in reversed(SequenceMatcher(None, keys, other_keys, False).get_opcodes()):
         ours, theirs = scores[first:stop], other_scores[start:end]
-        is_forced = change == "replace" and min(ours) <= _SUSPECT and sum(theirs) >= sum(ours) + _LEAD
+        is_forced = change == "replace" and min(ours) <= _SUSPECT and sum(theirs) >= sum(ours) + lead
         if is_forced and not sound_alike(" ".join(words[first:stop]), " ".join(others[start:end])):
             words[first:stop] = others[start:end]
     return " ".join(words)

@@ -70,11 +70,8 @@ class Recogniser:
         if len(stretches) == 1:
             return stretches[0]
         best = list(map(_best, stretches))
-        return [
-            Transcript(
-                " ".join(t.text for t in best if t.text), 0.0, math.prod((t.probability for t in best), start=1.0)
-            )
-        ]
+        text = " ".join(part.text for part in best if part.text)
+        return [Transcript(text, 0.0, math.prod((part.probability for part in best), start=1.0))]
 
     def _transcribe(self, samples: Samples, language: str) -> list[Transcript]:
         """Transcribe in a short window. If that gives a loop which cannot simply be cut off, use the full window."""

@@ -10,7 +10,7 @@ from faster_whisper.feature_extractor import FeatureExtractor
 from armilu.errors import DataError, ModelError, reason
 from armilu.files import StrPath
 from armilu.speech import RATE
-from armilu.speech.audio import Samples
+from armilu.speech.audio import Samples, clarity
 from armilu.speech.weights import TOKENIZER_FILE, converted_folder
 
 #: The length of the clips that Whisper was trained on.
@@ -22,10 +22,11 @@ _LANGUAGES = {"nb": "no", "fil": "tl", "jv": "jw"}
 
 
 class Clip(NamedTuple):
-    """An encoded clip, with its number of frames."""
+    """An encoded clip, with its number of frames, and how far its speech stands out from its background."""
 
     states: Any
     frames: int
+    clarity: float
 
 
 class Decoded(NamedTuple):
@@ -74,7 +75,7 @@ class Whisper:
         """Encode some samples, with silence after them up to a window of `seconds`."""
         frames = self._features(np.pad(samples, (0, seconds * RATE - len(samples))), padding=0)
         features = ctranslate2.StorageView.from_array(np.ascontiguousarray(frames[None]))
-        return Clip(self._model.encode(features), frames.shape[1])
+        return Clip(self._model.encode(features), frames.shape[1], clarity(samples))
 
     def language(self, clip: Clip) -> str:
         """Return the code of the likeliest language of a clip."""
