@@ -10,10 +10,12 @@ from test_training import launch
 
 import armilu
 from armilu.data.dataset import open_dataset
+from armilu.data.typed_acts import parse_acts, typed_meaning
 from armilu.models.model import Prediction
 from armilu.models.ontology import Ontology
+from armilu.notation import Turn
 from armilu.training.unlabelled import read_unlabelled
-from armilu.training.voting import vote
+from armilu.training.voting import completed, vote
 
 CHEAP = '(h / Hotel-Inform :Price (p / Price :op1 "cheap"))'
 CHEAP_NORTH = '(h / Hotel-Inform :Price (p / Price :op1 "cheap") :Area (a / Area :op1 "north"))'
@@ -43,6 +45,24 @@ def logs(tmp_path):
 def test_a_vote_weighs_confidence_and_evidence_that_may_lack_acts(votes, evidence, label, support):
     chosen = vote([Prediction(armilu.loads(graph), weight) for graph, weight in votes], armilu.loads(evidence))
     assert (chosen.meaning, chosen.confidence) == (armilu.loads(label), pytest.approx(support))
+
+
+@pytest.mark.parametrize(
+    ("voted", "evidence", "label", "support"),
+    [
+        ("hotel(area=north)", "hotel(price=cheap)", "hotel(price=cheap, area=north)", 1),
+        ("hotel(name=cheap) + thank", "hotel(price=cheap)", "hotel(price=cheap) + thank", 1),
+        ("hotel", "hotel(price=cheap)", "hotel(price=cheap)", 1),
+        ("restaurant(area=north)", "hotel(price=cheap)", "hotel(price=cheap)", 1),
+        ("hotel(price=cheap, area=north)", "hotel", "hotel(price=cheap, area=north)", 1),
+        ("thank", "-", "thank", 0.2),
+    ],
+)
+def test_trusted_evidence_completes_a_label(voted, evidence, label, support):
+    text = "a cheap hotel in the north, thanks"
+    voted, evidence, label = (typed_meaning(parse_acts(acts), text, []) for acts in (voted, evidence, label))
+    found = completed(Prediction(armilu.locate(voted, text), 0.2), Turn(text, evidence))
+    assert ({act[:3] for act in found.meaning.acts()}, found.confidence) == ({act[:3] for act in label.acts()}, support)
 
 
 def test_an_ontology_covers_only_its_own_labels_and_kinds_of_value():

@@ -14,6 +14,7 @@ import httpx
 import numpy as np
 import pytest
 from conftest import optional_folder
+from faster_whisper.feature_extractor import FeatureExtractor
 from hypothesis import given
 from hypothesis import strategies as st
 from test_serving import serving
@@ -229,6 +230,10 @@ class TestWithWhisper:
         found = list(map(json.loads, cli("parse", "--input", rows, "--recogniser", whisper).out.splitlines()))
         assert [(row["id"], row["audio"]) for row in found] == [("1", "gone.wav"), ("2", "one.wav"), ("3", "")]
         assert {(act["slot"], act["value"]) for act in found[1]["acts"]} >= HOTEL_ACTS
+
+    def test_the_features_are_those_of_faster_whisper(self, whisper):
+        samples = tone(2) + np.random.default_rng(0).normal(0, 0.01, 32_000).astype(np.float32)
+        assert Whisper(whisper)._log_mel(samples) == pytest.approx(FeatureExtractor()(samples, padding=0), abs=1e-4)
 
     def test_silence_and_noise_give_the_empty_graph(self, diner):
         noise = np.random.default_rng(0).normal(0, 0.2, 48_000)

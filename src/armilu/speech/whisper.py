@@ -73,7 +73,7 @@ class Whisper:
 
     def encode(self, samples: Samples, seconds: int) -> Clip:
         """Encode some samples, with silence after them up to a window of `seconds`."""
-        frames = self._features(np.pad(samples, (0, seconds * RATE - len(samples))), padding=0)
+        frames = self._log_mel(np.pad(samples, (0, seconds * RATE - len(samples))))
         features = ctranslate2.StorageView.from_array(np.ascontiguousarray(frames[None]))
         return Clip(self._model.encode(features), frames.shape[1], clarity(samples))
 
@@ -106,6 +106,18 @@ class Whisper:
         """Return the log probability of each token of a transcript."""
         (aligned,) = self._model.align(clip.states, opening, [self.tokens(text)], clip.frames)
         return np.log(np.maximum(aligned.text_token_probs, 1e-12)).tolist()
+
+    def _log_mel(self, samples: Samples) -> Samples:
+        """Compute Whisper's features as faster-whisper does, but without a matrix product.
+
+        That would wake NumPy's threads, which then keep the cores busy and halve the encoder's speed.
+        """
+        tools = self._features
+        window = np.hanning(tools.n_fft + 1)[:-1].astype(np.float32)
+        spectrum = tools.stft(samples, tools.n_fft, tools.hop_length, window=window, return_complex=True)[:, :-1]
+        power = np.ascontiguousarray(abs(spectrum) ** 2, np.float32)
+        levels = np.log10(np.maximum(np.einsum("mf,ft->mt", tools.mel_filters, power), 1e-10))
+        return (np.maximum(levels, levels.max() - 8) + 4) / 4
 
     def _special(self, name: str) -> Any:
         return self._tokenizer.token_to_id(f"<|{name}|>")
