@@ -17,6 +17,7 @@ from armilu.data.dataset import open_dataset
 from armilu.evaluation.predictions import SystemOutput
 from armilu.evaluation.report import write_report
 from armilu.evaluation.report.differences import marked_tree
+from armilu.evaluation.report.mistakes import find_mistakes
 from armilu.evaluation.systems import summarise
 from armilu.notation import Turn, locate
 from armilu.scoring.metric import exact_matches
@@ -74,6 +75,19 @@ def test_each_kind_of_error_stands_apart_and_opens_its_turns(show, page):
         page.locator(within).get_by_role("link", name=link, exact=True).click()
         assert_lists(page, *(ROWS[n][0] for n in rows))
         expect(page.locator("article").first).to_be_in_viewport()
+    page.get_by_label("Error", exact=True).select_option("missed (slot): Area")
+    expect(page.locator("#chosen-error")).to_contain_text(re.compile(r"missed \(slot\): Area.*Add examples"))
+    page.locator("#slots").get_by_role("link", name="none").click()
+    assert_lists(page, *(ROWS[n][0] for n in (1, 2, 4)))
+    expect(page.locator("#chosen-error")).to_be_hidden()
+
+
+def test_the_json_counts_each_missed_and_invented_slot_and_the_report_pairs_them():
+    turns = [labelled("a b c", '(h / Hotel :Area "a" :Area "b")'), labelled("c", '(h / Hotel :Area "c")')]
+    outputs = [SystemOutput('(h / Hotel :Area "c")'), SystemOutput("(h / Hotel)")]
+    rows = {tuple(row.values()) for row in summarise(turns, outputs)["slot_confusions"]}
+    assert rows == {("Area", None, 3), (None, "Area", 1), (None, "none", 1)}
+    assert [error.kind for error in find_mistakes(turns, outputs)[0].errors] == ["missed", "wrong value"]
 
 
 def test_search_takes_words_in_any_order_and_no_filter_minds_case(show, page):
@@ -94,6 +108,7 @@ def test_the_address_keeps_the_view(show, page):
     assert_lists(page, ROWS[2][0])
     page.get_by_role("button", name="Clear filters").click()
     expect(page.locator("output")).to_have_text("5 turns")
+    expect(page.locator("#turns h2")).to_be_focused()
     page.go_back()
     expect(page.get_by_label("Search")).to_have_value("room")
     page.go_back()
@@ -108,6 +123,7 @@ def test_every_wrong_turn_can_be_reached(show, page):
     assert_lists(page, "Turn 5000.")
     page.get_by_role("button", name="Previous").click()
     expect(page.locator("article")).to_have_count(25)
+    expect(page.locator("#turns h2")).to_be_focused()
     page.locator("article").last.scroll_into_view_if_needed()
     page.get_by_label("Order").select_option("sure")
     expect(page.locator("article").first).to_contain_text("Turn 5000.")
@@ -119,6 +135,13 @@ def test_differences_inside_nested_graphs_are_marked(show, page):
     show([("From home to work", graph.format("home", "work"), graph.format("work", "home"))])
     expect(page.locator("article .differs")).to_have_text(["home", "work", "work", "home"])
     expect(page.locator("#errors h3")).to_have_text(["Misplaced 1 turn"])
+
+
+def test_a_wrong_nested_intent_is_one_error_and_is_named_in_the_advice(show, page):
+    home, work = "(g / Go :To (h / Home))", "(g / Go :To (w / Work))"
+    show([("Go there", home, work), ("Go there", work, work)], folds=2)
+    expect(page.locator("#errors h3")).to_have_text(["Swapped 1 turn"])
+    expect(page.locator("#suspects li")).to_contain_text("labelled Go + Home, looks like Go + Work")
 
 
 def frames(values):
@@ -140,6 +163,7 @@ def test_a_malformed_graph_is_not_an_empty_one_and_hides_no_confidence(show, pag
     show([("Bye", "(b / Bye)", *output) for output in (("(a / and)", 0.9), ("(b / <i>Bye", None), (None, None))])
     expect(page.locator("pre")).to_have_text(["(b / <i>Bye", ""])
     assert ["malformed" in text for text in page.locator("article").all_text_contents()] == [False, True, True]
+    expect(page.locator("#errors h3")).to_have_text(["Malformed 2 turns", "Missed 1 turn"])
     expect(page.locator("#calibration")).to_contain_text("Only 1 of 3 turns")
     assert page.locator("#calibration circle").count() == 1
 
@@ -194,6 +218,7 @@ def test_the_filtered_turns_download_as_the_same_examples(show, page, tmp_path, 
         page.get_by_role("button", name=button).click()
     started.value.save_as(path := tmp_path / started.value.suggested_filename)
     expect(page.locator("#downloaded")).to_contain_text(path.name)
+    expect(page.get_by_role("button", name=button)).to_be_focused()
     dataset = open_dataset(path)
     read = sorted((t for split in dataset.sizes for t in dataset.turns(split)), key=lambda t: int(t.dialogue_id[1:]))
     expected = list(AWKWARD)

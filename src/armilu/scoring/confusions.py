@@ -5,13 +5,11 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from armilu.notation import Meaning
-from armilu.notation.frame import NO_SLOT, fold
+from armilu.notation.frame import fold
 from armilu.scoring.flatten import flatten
 
 #: A folded label, and the value that it must have to count as right. An intent has the empty value.
 type Item = tuple[str, str]
-
-_NO_SLOT = NO_SLOT.name, str(NO_SLOT.value)
 
 
 class Confusion(NamedTuple):
@@ -19,15 +17,6 @@ class Confusion(NamedTuple):
 
     reference: str | None
     prediction: str | None
-
-    @property
-    def kind(self) -> str:
-        """`missed`, `invented`, `swapped`, or `wrong value` for the right slot with another value."""
-        if self.prediction is None:
-            return "missed"
-        if self.reference is None:
-            return "invented"
-        return "wrong value" if self.reference == self.prediction else "swapped"
 
     def named(self, names: Mapping[str, str]) -> Confusion:
         """Return a copy in which folded labels have the spellings that `label_names` gave."""
@@ -44,25 +33,21 @@ def label_names(meanings: Iterable[Meaning], level: str) -> dict[str, str]:
     """Map each folded `intent` or `slot` of some meanings to its last spelling in them."""
     frames = (frame for meaning in meanings for frame in meaning.walk())
     names = (f.intent for f in frames) if level == "intent" else (slot.name for f in frames for slot in f.slots)
-    return {fold(name): name for name in reversed(dict.fromkeys(reversed(list(names))))}
+    return {fold(name): name for name in names}
 
 
-def confusions(predicted: Set[Item], reference: Set[Item]) -> set[Confusion]:
-    """Pair the items that one turn's prediction lacks with those that it has too many.
+def confusions(predicted: Set[Item], reference: Set[Item]) -> list[Confusion]:
+    """Pair each item that one turn's prediction lacks with an extra item of the same value, if there is one.
 
-    Items with the same value are paired first, which makes any two intents a swap, and then those with the same label.
-    The mark of an intent without slots is left out, since its error is the intent's.
+    So any two intents are a pair. A slot with a wrong value is both missed and invented, as it is for the metric.
 
-    >>> found = confusions({("from", "ely"), ("day", "today")}, {("to", "ely"), ("day", "monday"), ("time", "9")})
-    >>> sorted((confusion.kind, confusion.reference) for confusion in found)
-    [('missed', 'time'), ('swapped', 'to'), ('wrong value', 'day')]
+    >>> found = confusions({("from", "ely"), ("day", "today")}, {("to", "ely"), ("day", "monday")})
+    >>> list(map(tuple, found))
+    [('to', 'from'), ('day', None), (None, 'day')]
     """
-    missed, extra = reference - predicted - {_NO_SLOT}, predicted - reference - {_NO_SLOT}
-    found: set[Confusion] = set()
-    for value in {value for _, value in missed | extra}:
+    missed, extra = reference - predicted, predicted - reference
+    found: list[Confusion] = []
+    for value in sorted({value for _, value in missed | extra}):
         wanted, given = (sorted(label for label, its in items if its == value) for items in (missed, extra))
-        found.update(Confusion(*pair) for pair in zip_longest(wanted, given))
-    for label in {label for label, _ in missed}:
-        if (both := {Confusion(label, None), Confusion(None, label)}) <= found:
-            found = found - both | {Confusion(label, label)}
+        found += (Confusion(*pair) for pair in zip_longest(wanted, given))
     return found

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +70,7 @@ def _calibration(outputs: Sequence[SystemOutput], mistakes: Sequence[Mistake]) -
     return reliability([*rated.values()], [n not in wrong for n in rated]) | {"turns": len(rated)} if rated else None
 
 
+@cache
 def _template() -> jinja2.Template:
     loader = jinja2.PackageLoader("armilu.evaluation.report", "page")
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)

@@ -31,10 +31,24 @@ function fillForm(view) {
   }
 }
 
+/** Name the chosen error in full, which its menu has no room for, and say what usually cures it. */
+function explainError() {
+  const [note, option] = [section.querySelector("#chosen-error"), form.elements.error.selectedOptions[0]];
+  note.hidden = !option?.value;
+  note.querySelector("b").textContent = `${option?.value}.`;
+  note.querySelector("span").textContent = option?.closest("[title]")?.title ?? "";
+}
+
+/** Move the keyboard's focus to the top of the list, from a control that is about to be hidden or scrolled away. */
+function focusList() {
+  section.querySelector("h2").focus({ preventScroll: true });
+}
+
 async function update() {
   const [view, thisUpdate] = [currentView(), ++latestUpdate];
   list.ariaBusy = "true";
   fillForm(view);
+  explainError();
   const found = await findTurns(view);
   const pages = Math.max(1, Math.ceil(found.length / PAGE_SIZE));
   const page = Math.min(pages, Math.max(1, parseInt(view.get("page")) || 1));
@@ -66,30 +80,36 @@ function go(page = 1, replace = false) {
   update();
 }
 
+function turnTo(page) {
+  focusList();
+  go(page || 1);
+}
+
 addEventListener("hashchange", update);
 form.addEventListener("submit", event => event.preventDefault());
 // A search is one step in the history, however many keys it took.
 form.addEventListener("input", ({ target }) => go(1, target.name === "search" && currentView().has("search")));
 clear.addEventListener("click", () => {
   form.reset();
-  go();
+  turnTo(1);
 });
-pageField.addEventListener("change", () => go(pageField.valueAsNumber || 1));
+pageField.addEventListener("change", () => turnTo(pageField.valueAsNumber));
 for (const button of pager.querySelectorAll("button")) {
-  button.addEventListener("click", () => go(pageField.valueAsNumber + Number(button.dataset.step)));
+  button.addEventListener("click", () => turnTo(pageField.valueAsNumber + Number(button.dataset.step)));
 }
 for (const button of downloads) {
   button.addEventListener("click", async () => {
-    button.disabled = true;
+    if (button.ariaDisabled) return;
+    button.ariaDisabled = "true"; // With `disabled`, it would lose the keyboard's focus.
     const name = await download(await findTurns(currentView()), button.dataset.format);
     hint.querySelector("code span")?.replaceChildren(name);
-    button.disabled = hint.hidden = false;
+    [button.ariaDisabled, hint.hidden] = [null, false];
   });
 }
 // A link leads to the list even if its view is already the current one, and takes the keyboard's focus along.
 document.addEventListener("click", ({ target }) => {
   const link = target.closest("a[href^='#']");
-  if (link) section.querySelector("h2").focus({ preventScroll: true });
+  if (link) focusList();
   if (link?.hash === location.hash) section.scrollIntoView();
 });
 update();
