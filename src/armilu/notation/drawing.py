@@ -2,11 +2,11 @@
 
 import html
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from armilu.notation.frame import NO_SLOT, Act, Frame, ParsedAct, Slot, Words, fold
+from armilu.notation.frame import Act, Frame, ParsedAct, Words
 
 #: In pixels: the width of a character in the monospaced font, the height of a row, and the margin round a label.
 _CHARACTER, _ROW, _MARGIN = 7.3, 32, 8
@@ -14,16 +14,15 @@ _MAX_LABEL = 60
 #: The zero-width non-joiner and joiner, which are part of the spelling of Persian words and of some emoji.
 _JOINERS = "\u200c\u200d"
 _FILLS = {"intent": "#dbeafe", "words": "#fef3c7", "constant": "#e5e7eb"}
-_INK, _LINE, _ALARM = "#111827", "#9ca3af", "#dc2626"
+_INK, _LINE = "#111827", "#9ca3af"
 
 
 @dataclass(eq=False)
 class _Node:
     kind: str
     label: str
-    #: Each edge's label, whether it is marked as wrong, and its target.
-    edges: list[tuple[str, bool, _Node]] = field(default_factory=list)
-    wrong: bool = False
+    #: Each edge's label and its target.
+    edges: list[tuple[str, _Node]] = field(default_factory=list)
     #: The node at which the same words were first drawn, if they are shared.
     first_use: _Node | None = None
     x: float = 0
@@ -34,17 +33,14 @@ class _Node:
         return self.x + _width(self.label) + 2 * _MARGIN
 
 
-def draw(frames: Iterable[Frame], wrong: Container[tuple[str, str, str]] = (), narrow: bool = False) -> str:
+def draw(frames: Iterable[Frame], narrow: bool = False) -> str:
     """Draw a meaning's frames as an SVG tree that grows from left to right. A dashed line joins shared words.
 
-    The acts in `wrong`, given as folded (intent, slot, value), are drawn in red. A `narrow` tree has each slot on
-    a row under its intent, to fit a phone.
-
-    A page can restyle the picture, whose class is `drawing`, by the classes of its parts: `paper`, `intent`, `words`,
-    `constant` and `wrong`.
+    A `narrow` tree has each slot on a row under its intent, to fit a phone. A page can restyle the picture, whose class
+    is `drawing`, by the classes of its parts: `paper`, `intent`, `words` and `constant`.
     """
     shared: dict[int, _Node] = {}
-    roots = [_frame(frame, wrong, shared) for frame in frames]
+    roots = [_tree(frame, shared) for frame in frames]
     placed: list[_Node] = []
     rows = 0
     for root in roots or [_Node("constant", "no intent")]:
@@ -60,33 +56,24 @@ def draw(frames: Iterable[Frame], wrong: Container[tuple[str, str, str]] = (), n
     )
 
 
-def _frame(frame: Frame, wrong: Container[tuple[str, str, str]], shared: dict[int, _Node]) -> _Node:
-    def is_wrong(slot: Slot) -> bool:
-        value = slot.value.intent if isinstance(slot.value, Frame) else str(slot.value)
-        return (fold(frame.intent), fold(slot.name), fold(value)) in wrong
-
-    def target(value: Words | str | Frame) -> _Node:
-        if isinstance(value, Frame):
-            return _frame(value, wrong, shared)
-        if isinstance(value, str):
-            return _Node("constant", value)
-        links = [] if value.ref is None else [("ref", False, target(value.ref))]
-        node = _Node("words", str(value), links, first_use=shared.get(id(value)))
-        shared.setdefault(id(value), node)
-        return node
-
-    edges = [(slot.name, is_wrong(slot), target(slot.value)) for slot in frame.slots]
-    for _, marked, node in edges:
-        node.wrong |= marked
-    return _Node("intent", frame.intent, edges, not edges and is_wrong(NO_SLOT))
+def _tree(value: Frame | Words | str, shared: dict[int, _Node]) -> _Node:
+    """Build the nodes of a value. `shared` collects the first node of each `Words`, by its identity."""
+    if isinstance(value, Frame):
+        return _Node("intent", value.intent, [(slot.name, _tree(slot.value, shared)) for slot in value.slots])
+    if isinstance(value, str):
+        return _Node("constant", value)
+    edges = [] if value.ref is None else [("ref", _tree(value.ref, shared))]
+    node = _Node("words", str(value), edges, shared.get(id(value)))
+    shared.setdefault(id(value), node)
+    return node
 
 
 def _lay_out(node: _Node, x: float, top: int, placed: list[_Node]) -> int:
     """Give coordinates to a node and all below it, add them to `placed`, and return how many rows they take."""
     node.x, rows = x, 0
     placed.append(node)
-    column = node.right + max((_width(label) for label, _, _ in node.edges), default=0) + 5 * _MARGIN
-    for _, _, target in node.edges:
+    column = node.right + max((_width(label) for label, _ in node.edges), default=0) + 5 * _MARGIN
+    for _, target in node.edges:
         rows += _lay_out(target, column, top + rows, placed)
     node.y = (top + max(rows, 1) / 2) * _ROW
     return max(rows, 1)
@@ -96,16 +83,15 @@ def _lay_out_narrow(node: _Node, x: float, top: int, placed: list[_Node]) -> int
     """Do as `_lay_out` does, but give each node a row of its own, and indent it by its edge's label."""
     node.x, node.y, rows = x, (top + 0.5) * _ROW, 1
     placed.append(node)
-    for label, _, target in node.edges:
+    for label, target in node.edges:
         rows += _lay_out_narrow(target, x + _width(label) + 3 * _MARGIN, top + rows, placed)
     return rows
 
 
-def _edge(node: _Node, label: str, wrong: bool, target: _Node, narrow: bool) -> str:
+def _edge(node: _Node, label: str, target: _Node, narrow: bool) -> str:
     start, bend = (node.x + _MARGIN,) * 2 if narrow else (node.right, node.right + 3 * _MARGIN)
     path = f"M{start:.0f} {node.y + 11 * narrow:.0f}L{bend:.0f} {target.y:.0f}H{target.x:.0f}"
-    stroke = f'class="wrong" stroke="{_ALARM}"' if wrong else f'stroke="{_LINE}"'
-    return f'<path d="{path}" fill="none" {stroke}/>{_text(label, bend + _MARGIN, target.y - 4, wrong)}'
+    return f'<path d="{path}" fill="none" stroke="{_LINE}"/>{_text(label, bend + _MARGIN, target.y - 4)}'
 
 
 def _sharing_line(node: _Node, first_use: _Node) -> str:
@@ -116,16 +102,14 @@ def _sharing_line(node: _Node, first_use: _Node) -> str:
 
 def _box(node: _Node) -> str:
     corner = f'x="{node.x:.0f}" y="{node.y - 11:.0f}" width="{node.right - node.x:.0f}" height="22" rx="6"'
-    stroke = f'stroke="{_ALARM}" stroke-width="2"' if node.wrong else f'stroke="{_LINE}"'
-    look = f'class="{node.kind}{" wrong" * node.wrong}" fill="{_FILLS[node.kind]}" {stroke}'
+    look = f'class="{node.kind}" fill="{_FILLS[node.kind]}" stroke="{_LINE}"'
     return f"<rect {corner} {look}/>{_text(node.label, node.x + _MARGIN, node.y + 4)}"
 
 
-def _text(label: str, left: float, y: float, wrong: bool = False) -> str:
+def _text(label: str, left: float, y: float) -> str:
     """Write a label in its own direction. It is anchored at its middle, which is the same in both directions."""
     place = f'x="{left + _width(label) / 2:.0f}" y="{y:.0f}" unicode-bidi="plaintext"'
-    fill = f'class="wrong" fill="{_ALARM}"' if wrong else f'fill="{_INK}"'
-    return f"<text {place} {fill}>{html.escape(_printable(label))}</text>"
+    return f'<text {place} fill="{_INK}">{html.escape(_printable(label))}</text>'
 
 
 def _printable(label: str) -> str:
