@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from unittest.mock import Mock
 
@@ -48,8 +49,13 @@ def serving_here(parser, model, microphone):
 
 
 @pytest.fixture(scope="module")
-def address(browser):
-    with serving("-m", "armilu", "demo", "--port", "0") as served:
+def starter():
+    return armilu.load()
+
+
+@pytest.fixture(scope="module")
+def address(browser, starter):
+    with serving_here(starter, None, microphone=True) as served:
         yield served
 
 
@@ -87,8 +93,8 @@ def shown(page):
     return json.loads(page.locator("#json").text_content())
 
 
-def test_the_page_names_the_model_and_lists_its_labels(demo):
-    config = armilu.load().config
+def test_the_page_names_the_model_and_lists_its_labels(demo, starter):
+    config = starter.config
     expect(demo.locator("#model")).to_contain_text(re.compile(rf"starter\s+{len(config.ontology.slots)} intents"))
     assert set(demo.locator("#labels .intent").all_text_contents()) == set(config.ontology.slots)
     assert "Day date" in demo.locator("#labels div", has_text="Train-Inform").locator("dd").all_text_contents()
@@ -171,7 +177,7 @@ def test_an_error_stays_until_the_next_try_and_keeps_the_turn(demo):
     expect(alert).to_be_empty()
 
 
-def test_the_keyboard_alone_parses_and_copies(demo):
+def test_the_keyboard_alone_parses_and_copies(demo, starter):
     def press(name, key="Tab"):
         for _ in range(20):
             demo.keyboard.press(key)
@@ -188,7 +194,7 @@ def test_the_keyboard_alone_parses_and_copies(demo):
         press(name)
         expect(demo.get_by_role("button", name=name)).to_have_text("Copied")
         copies.append(demo.evaluate("navigator.clipboard.readText()"))
-    parse = armilu.load().parse(HOTEL)
+    parse = starter.parse(HOTEL)
     assert (armilu.loads(copies[0]), json.loads(copies[1])["penman"]) == (parse.meaning, parse.penman)
     press(example := demo.locator("#examples button").last.text_content(), "Shift+Tab")
     expect(demo.locator("#json")).to_contain_text(example)
@@ -249,7 +255,7 @@ def test_turns_and_labels_stay_text(page, other_address):
     assert (page.title(), page.locator("main img").count()) == ("inn · ARMILU", 0)
 
 
-def test_the_microphone_records_a_turn(browser):
+def test_the_microphone_records_a_turn(browser, address, starter, monkeypatch):
     """Chromium records from its own test device, and a stand-in takes the place of the recogniser."""
 
     def speak():
@@ -258,13 +264,10 @@ def test_the_microphone_records_a_turn(browser):
         page.wait_for_timeout(400)
         button.click()
 
-    parser = armilu.load()
-    parser.parse_audio = Mock(side_effect=[parser.parse(""), armilu.DataError("too long"), parser.parse(HOTEL)])
+    heard = Mock(side_effect=[starter.parse(""), armilu.DataError("too long"), starter.parse(HOTEL)])
+    monkeypatch.setattr(starter, "parse_audio", heard)
     chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    with (
-        serving_here(parser, None, microphone=True) as address,
-        browser.browser_type.launch(executable_path=chromium, args=["--use-fake-device-for-media-stream"]) as listener,
-    ):
+    with browser.browser_type.launch(executable_path=chromium, args=["--use-fake-device-for-media-stream"]) as listener:
         page = listener.new_page(permissions=[])
         page.goto(address)
         button, alert = page.get_by_role("button", name="Speak"), page.get_by_role("alert")
@@ -278,7 +281,7 @@ def test_the_microphone_records_a_turn(browser):
         speak()
         expect(page.locator("#turns li")).to_have_count(1)
         assert shown(page)["text"] == HOTEL
-    audio, context = parser.parse_audio.call_args.args
+    audio, context = heard.call_args.args
     assert context == ["How can I help?"]
     assert 0.1 < len(audio["array"]) / audio["sampling_rate"] < 10 and abs(audio["array"]).max() < 2
 
@@ -291,6 +294,28 @@ def test_a_visitor_cannot_name_a_file(address):
     turn = {"context": [], "now": "2027-03-01", "sampling_rate": 16000}
     for samples in ({"path": str(own)}, "AAAA"):
         assert httpx.post(f"{address}/listen", json=turn | {"samples": samples}).is_client_error
+
+
+def test_the_command_serves_at_the_address_that_it_prints(cli, monkeypatch):
+    pages = {}
+
+    def visit_and_stop(blocks):
+        pages[blocks.local_url.rstrip("/")] = httpx.get(blocks.local_url).text
+        blocks.close(verbose=False)
+
+    monkeypatch.setattr("gradio.Blocks.block_thread", visit_and_stop)
+    done = cli("demo", "--port", 0)
+    assert done.status == 0 and done.out.startswith("http://127.0.0.1:")
+    assert "<title>starter" in pages[done.out.strip()]
+
+
+def test_a_model_with_few_intents_gets_examples_with_other_values(starter):
+    from armilu.demo.examples import example_turns
+
+    slots = {"Food": {"values": ["thai", "greek"]}, "Area": {"values": ["north"]}, "Price": {"values": ["low", "high"]}}
+    ontology = replace(starter.config.ontology, top=["Restaurant-Inform"])
+    made = example_turns(replace(starter.config, ontology=ontology, schema=Schema.from_dict({"slots": slots})))
+    assert made[:2] == ["restaurant inform thai north", "restaurant inform greek high"]
 
 
 def test_a_bad_or_busy_port_is_one_line(cli):

@@ -64,7 +64,6 @@ def build_app(parser: Parser, model: str | None, microphone: bool) -> gradio.Ser
     def parse(turn: _TypedTurn) -> dict[str, Any]:
         return answer(parser.parse(turn.text, turn.context, now=turn.now))
 
-    @app.post("/listen")
     def listen(turn: _SpokenTurn) -> dict[str, Any]:
         if len(turn.samples) % 4:
             raise DataError("a recording must be a series of 32-bit samples")
@@ -73,6 +72,8 @@ def build_app(parser: Parser, model: str | None, microphone: bool) -> gradio.Ser
             raise DataError("no words were heard; try again, nearer the microphone")
         return answer(found)
 
+    if microphone:
+        app.post("/listen")(listen)
     app.mount("/page", StaticFiles(directory=PAGE))
     app.add_exception_handler(ArmiluError, lambda _, error: JSONResponse({"error": str(error)}, 400))
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=_MAX_BODY_BYTES)
