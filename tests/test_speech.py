@@ -12,6 +12,7 @@ import av
 import datasets
 import httpx
 import numpy as np
+import pyarrow as pa
 import pytest
 from conftest import optional_folder
 from faster_whisper.feature_extractor import FeatureExtractor
@@ -29,8 +30,8 @@ from armilu.speech.whisper import Decoded, Whisper
 from armilu.values.schema import Schema
 from armilu.values.wording import Wording, learn_wording
 
-HOTEL = "I need a cheap hotel in the north"
-HOTEL_ACTS = {("Price", "cheap"), ("Area", "north")}
+HOTEL = "I need a cheap hotel with free parking"
+HOTEL_ACTS = {("Price", "cheap"), ("Parking", "yes")}
 
 
 def tone(seconds=1.0, rate=16_000):
@@ -118,13 +119,15 @@ def test_each_format_gives_the_same_sound_whatever_its_name(tmp_path, how):
         (tone(1, 44_100) * 127 + 128).astype(np.uint8),
         np.stack([tone(1, 44_100)] * 2),
         np.stack([tone(1, 44_100)] * 2, 1),
+        np.stack([tone(1, 44_100), -tone(1, 44_100)]),
     ],
-    ids=["list", "int16", "uint8", "channels first", "channels last"],
+    ids=["list", "int16", "uint8", "channels first", "channels last", "inverted"],
 )
 def test_samples_may_have_any_type_and_layout(samples):
     heard = read_audio({"array": samples, "sampling_rate": 44_100}, "")
     assert (len(heard), pitch(heard)) == (16_000, 440)
-    assert abs(heard).max() <= 1.01
+    assert 0.1 < abs(heard).max() <= 1.01
+    assert (read_audio((samples, 44_100), "") == heard).all()
 
 
 @pytest.mark.parametrize(
@@ -138,9 +141,11 @@ def test_samples_may_have_any_type_and_layout(samples):
         ({"array": [], "sampling_rate": 16_000}, "no sound"),
         ({"array": [0.0, float("nan")] * 800, "sampling_rate": 16_000}, "not numbers"),
         ({"array": tone(), "sampling_rate": 16}, "samples a second"),
+        ([0.1, 0.2, 0.3], "sampling_rate"),
+        (bytearray(b"no sound"), "not a WAV"),
         (None, "a recording is a path"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_a_bad_recording_is_refused_before_any_recogniser_loads(recording, cause):
     with pytest.raises(armilu.DataError, match=cause):
@@ -170,7 +175,7 @@ def test_wording_holds_nothing_that_few_dialogues_have_and_no_value():
         start = text.index(name)
         return Turn(text, Meaning.from_acts([Act("call", "name", name, None, start, start + len(name))]))
 
-    turns = [turn(f"please call {name} on 5550100 or a@b.org", name) for name in ("Ann", "Bo", "Cy")]
+    turns = [turn(f"please call {name} on five nine 5550100 or a@b.org", name) for name in ("Ann", "Bo", "Cy")]
     turns += [turn("ring Ann about the divorce", "Ann")] * 5
     wording = learn_wording(turns, lambda *_: False)
     assert wording.pairs == {"": {"please": 3}, "please": {"call": 3}, "call": {"{name}": 3}, "{name}": {"on": 3}}
@@ -197,6 +202,18 @@ def test_a_loop_is_undone_wherever_it_is_cut_off(sentences, extra):
     assert without_loop((f"{said} " * 20)[: len(said) + extra].strip(), True) == (said, False)
 
 
+@pytest.mark.parametrize("text", ["Monday. No, Tuesday. Wait. Monday.", "Ask Dr. Lee. Not Mr. Lee.", "A. No. B. No."])
+def test_a_sentence_that_comes_back_later_is_no_loop(text):
+    assert without_loop(text, False)[0] == text
+
+
+def test_a_recording_in_place_of_text_is_pointed_to_its_option(cli, tmp_path):
+    (path := tmp_path / "order.WAV").write_bytes(encoded(tone()))
+    assert all("after --audio" in cli("parse", *options, path).refusal for options in ([], ["--input"]))
+    with pytest.raises(armilu.DataError, match="batched=True"):
+        datasets.Dataset.from_dict({"audio": [str(path)]}).map(armilu.load())
+
+
 @pytest.mark.parametrize(
     ("heard", "value"),
     [
@@ -206,11 +223,13 @@ def test_a_loop_is_undone_wherever_it_is_cut_off(sentences, extra):
         ("skin milk", "skim milk"),
         ("12-ounce", "twelve ounce"),
         *((other, None) for other in ("matcha", "iced latte", "goat milk", "twenty ounce", "light", "?")),
+        *((other, None) for other in ("iced matcha", "terminal B", "Nigeria", "Iraq", "raw skim milk", "goat cream")),
     ],
 )
 def test_only_a_close_sound_matches(heard, value):
     menu = ["iced mocha", "mocha", "espresso", "latte", "skim milk", "soy milk", "twelve ounce"]
-    assert SoundMatcher(menu, True)(heard) == [value] * bool(value)
+    menu += ["terminal A", "Niger", "Iran", "oat cream"]
+    assert SoundMatcher(menu)(heard) == [value] * bool(value)
 
 
 @pytest.mark.slow
@@ -274,6 +293,10 @@ class TestWithWhisper:
         assert {(act["slot"], act["value"]) for act in parsed[1]["acts"]} >= HOTEL_ACTS
         assert "armilu: recording 1: not a WAV" in capsys.readouterr().err
 
+    def test_each_row_of_a_table_is_heard_only_if_it_has_no_text(self, parser, say):
+        parsed = parser(pa.table({"text": [None, "Thanks"], "audio": [str(say(HOTEL)), "gone.wav"]})).to_pydict()
+        assert ("cheap" in parsed["text"][0], parsed["text"][1]) == (True, "Thanks")
+
     def test_the_server_takes_uploads_and_opens_no_path(self, parser, say):
         sound, wav = say(HOTEL).read_bytes(), {"content-type": "audio/wav"}
         with serving(parser) as client:
@@ -302,4 +325,6 @@ class TestWithWhisper:
         (data := tmp_path / "spoken.jsonl").write_text("\n".join(map(json.dumps, rows)))
         result = cli("evaluate", "--data", data, "--recogniser", whisper, "--json", "--report", tmp_path / "r.html")
         assert (json.loads(result.out)["turn_accuracy"], "gone.wav: No such file" in result.err) == (1 / 3, True)
-        assert "recordings" in cli("evaluate", "--data", data, "--folds", 2).refusal
+        assert "recordings" in cli("evaluate", "--data", tmp_path, "--folds", 2).refusal
+        data.write_text(json.dumps(rows[0] | {"text": "Goodbye"}))
+        assert armilu.evaluate(data=data, audio=True, recogniser=whisper).turn_accuracy == 1

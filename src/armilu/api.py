@@ -163,6 +163,7 @@ def evaluate(
     folds: int | None = None,
     device: str | None = None,
     precision: str = "auto",
+    audio: bool = False,
     recogniser: StrPath | None = None,
 ) -> Evaluation:
     """Score a model, or a file of predictions, on one split of some labelled turns.
@@ -182,6 +183,7 @@ def evaluate(
             settings of `model` if one is given, and otherwise with the default recipe.
         device: The device to run the model on, as for `load`. With `folds`, the models are also trained on it.
         precision: The model's number format, as for `load`.
+        audio: Whether to score the rows' recordings even if they have a `text` too.
         recogniser: The Whisper model for recordings, as for `load`.
 
     Raises:
@@ -213,7 +215,7 @@ def evaluate(
         return model if isinstance(model, Parser) else load(model, device, precision, recogniser=recogniser)
 
     name = system_name(predictions or model)
-    if recordings := labelled_recordings(data, split):
+    if recordings := labelled_recordings(data, split, audio):
         if predictions or folds is not None:
             raise DataError("the data has recordings, which go with --model and not with --predictions or --folds")
         turns, outputs = recording_outputs(loaded(), recordings)

@@ -30,6 +30,7 @@ def evaluate(options: Namespace) -> None:
 def _evaluate_options(parser: ArgumentParser) -> None:
     _add_split(parser)
     add_model(parser)
+    parser.add_argument("--audio", action="store_true", help="score the rows' recordings even if they have a text too")
     add_recogniser(parser)
     about = "in place of a model: JSON Lines with `penman`, or ConvLab's output"
     parser.add_argument("--predictions", metavar="FILE", help=about)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from armilu.cli.options import Command, add_json, add_locale, add_model, add_recogniser
 from armilu.data.formats import FORMATS, STREAM_FORMATS
 from armilu.errors import DataError
+from armilu.speech.forms import is_audio_file
 
 if TYPE_CHECKING:
     from armilu.models.parser import Parser
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
 
 def parse(options: Namespace) -> None:
     """Parse one turn, a dialogue, a file of turns, or recordings."""
+    if recording := next(filter(is_audio_file, options.input or [options.text or ""]), None):
+        raise DataError(f"{recording} is a recording; give it after --audio")
     if options.text is not None:
         _parse_turn(options)
     elif (_parse_recordings if options.audio else _parse_inputs)(options):

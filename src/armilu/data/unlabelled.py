@@ -20,7 +20,7 @@ from armilu.data.source import find_source
 from armilu.data.text_files import Line, at_place, numbered_lines, read_head, read_source_bytes
 from armilu.data.workbooks import WORKBOOK_SUFFIXES, read_workbook
 from armilu.errors import DataError
-from armilu.notation.turn import check_turn
+from armilu.notation.turn import check_turn, is_spoken
 from armilu.values.resolution.locales import check_locale
 from armilu.values.resolution.reference import check_now
 
@@ -48,8 +48,8 @@ class InputRow(NamedTuple):
     def found_beside(self, source: Path) -> Self:
         """Return this row with its recording's path taken from the folder of its source, if such a file is there."""
         folder = source if source.is_dir() else source.parent
-        is_there = isinstance(self.audio, str) and (folder / self.audio).is_file()
-        return self._replace(audio=str(folder / str(self.audio))) if is_there else self
+        names = (self.audio, self.audio.replace("\\", "/")) if isinstance(self.audio, str) else ()  # As from Windows.
+        return next((self._replace(audio=str(folder / name)) for name in names if (folder / name).is_file()), self)
 
 
 def read_file(path: Path, notes: list[str]) -> list[InputRow | DataError]:
@@ -182,10 +182,12 @@ def input_row(place: str, fields: JsonObject) -> InputRow:
         named = {column_name(key): value for key, value in fields.items()} | fields
         context = () if named.get("context") in EMPTY else parse_context(named["context"])
         now, locale = check_now(named.get("now")), check_locale(named.get("locale"))
-        if named.get("text") in EMPTY and named.get("audio") not in EMPTY:
+        if is_spoken(named.get("text"), named.get("audio")):
             if not isinstance(named["audio"], str):
                 raise DataError(f"`audio` must be the path of a recording, not {type(named['audio']).__name__}")
             return InputRow(*check_turn("", context), now, locale, fields, named["audio"])
+        if "audio" in named and "text" not in named:
+            raise DataError("its `audio` is empty")
         return InputRow(*check_turn(named["text"], context), now, locale, fields)
 
 

@@ -1,14 +1,13 @@
 """The demo's routes: a Gradio server with a page of its own, which keeps the conversation and sends each turn."""
 
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from armilu.errors import ArmiluError, DataError
 from armilu.extras import needs_extra
-from armilu.models.loading import is_starter
+from armilu.models.loading import public_name
 from armilu.models.parser import Parse, Parser
 
 with needs_extra("demo", "the demo"):
@@ -51,7 +50,7 @@ def build_app(parser: Parser, model: str | None, microphone: bool) -> gradio.Ser
     A `microphone` needs the speech extra. The recogniser is loaded on the first recording.
     """
     views = Views(parser.config)
-    app, index = gradio.Server(openapi_url=None), views.page(_display_name(model), microphone)
+    app, index = gradio.Server(openapi_url=None), views.page(public_name(model), microphone)
 
     @app.api_route("/", methods=["GET", "HEAD"])
     def page() -> Response:
@@ -86,10 +85,3 @@ async def _only_the_pages_routes(request: Request, answer: Callable[[Request], A
     if path in ("/", "/parse", "/listen", *_GRADIO_ROUTES) or path.startswith("/page/"):
         return await answer(request)
     return Response(status_code=404)
-
-
-def _display_name(model: str | None) -> str:
-    """Name a model for visitors. A folder is named without the folders above it."""
-    if model is None or is_starter(model):
-        return "starter"
-    return Path(model).resolve().name if Path(model).exists() else model

@@ -1,9 +1,10 @@
 """Add parses to rows or to a batch of columns, without overwriting what they held."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from armilu.errors import DataError
 from armilu.notation.frame import acts_arrow_type
 
 
@@ -27,6 +28,21 @@ def kept_names(fields: Collection[str]) -> dict[str, str]:
     return names
 
 
+def batch_turns(batch: Any) -> tuple[list[Any], list[Any]]:
+    """Return a batch's columns `text` and `audio`, with nulls for one that it lacks. A lone row is refused."""
+    table, columns = getattr(batch, "pa_table", None), {}
+    if isinstance(batch, Mapping) and type(batch).__name__ != "LazyRow":
+        columns = {"text": batch["text"]} if "text" in batch else {}
+        if "audio" in batch:  # It is taken undecoded if it can be, since `datasets` needs another library to decode it.
+            columns["audio"] = batch["audio"] if table is None else table["audio"].to_pylist()
+    if not columns or any(isinstance(c, str | Mapping) or not isinstance(c, Iterable) for c in columns.values()):
+        how = "call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text` or `audio`"
+        raise DataError(how)
+    found = {name: list(column) for name, column in columns.items()}
+    nulls = [None] * max(map(len, found.values()))
+    return found.get("text", nulls), found.get("audio", nulls)
+
+
 def output_columns(batch: Mapping[str, Any], outputs: list[dict[str, Any]]) -> dict[str, Any]:
     """Return the columns that `Dataset.map` adds to a batch: its parses, and its own labels under their new names.
 
@@ -43,7 +59,7 @@ def output_table(table: Any, outputs: list[dict[str, Any]]) -> Any:
     """Return an Arrow table with the columns of its parses added, and its own labels under their new names."""
     table, found = table.rename_columns(kept_names(table.column_names)), _as_table(outputs)
     for name in found.column_names:
-        table = table.append_column(name, found[name])
+        table = table.drop_columns([name] if name in table.column_names else []).append_column(name, found[name])
     return table
 
 

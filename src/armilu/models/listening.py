@@ -13,7 +13,7 @@ from armilu.models.config import ModelConfig
 from armilu.notation import Slot, Words
 from armilu.notation.frame import fold
 from armilu.values.mentions import declared_values
-from armilu.values.resolution.locales import is_english, language_tag
+from armilu.values.resolution.locales import language_tag
 
 with needs_extra("speech", "parsing a recording"):
     from armilu.speech.audio import Samples, read_audio
@@ -41,8 +41,10 @@ class Listener:
         }
         with needs_extra("speech", "preparing the recogniser"):
             self._recogniser = Recogniser(recogniser, config.wording, values)
-        english = is_english(config.schema.locale)
-        self._matchers = {s: SoundMatcher(found, english) for s, found in declared.items() if s not in config.types}
+        self.name = recogniser
+        #: The language of a turn that has no locale. If it is not known, it is empty.
+        self._language = language_tag(config.schema.locale).language or ("en" if config.wording.is_english else "")
+        self._matchers = {s: SoundMatcher(found) for s, found in declared.items() if s not in config.types}
 
     def parse(self, samples: Samples, locale: str, parse_texts: Callable[[list[str]], list[Parse]]) -> Parse:
         """Return the parse of the transcript that suits both the sound and the parser best.
@@ -50,8 +52,9 @@ class Listener:
         Each confidence is multiplied by the recogniser's: the mean probability of that transcript's tokens, times the
         share of all the transcripts' weight that goes to those with the same acts.
         """
-        transcripts = self._recogniser.transcripts(samples, language_tag(locale or self._schema.locale).language)
-        parses = list(map(self._matched, parse_texts([transcript.text for transcript in transcripts])))
+        language = language_tag(locale).language or self._language
+        transcripts = self._recogniser.transcripts(samples, language)
+        parses = [self._matched(parse, language) for parse in parse_texts([found.text for found in transcripts])]
         top = max(transcript.score for transcript in transcripts)
         weights = [
             math.exp(transcript.score - top) * max(parse.confidence, _LEAST_CONFIDENCE)
@@ -63,13 +66,13 @@ class Listener:
         acts = [act._replace(confidence=round(act.confidence * heard, 6)) for act in best.acts]
         return replace(best, confidence=round(best.confidence * heard, 6), acts=acts)
 
-    def _matched(self, parse: Parse) -> Parse:
+    def _matched(self, parse: Parse, language: str) -> Parse:
         """Give a canonical value to each slot that has none, if its words sound like exactly one declared value."""
 
         def match(_: str, slot: Slot) -> Slot:
             if slot.canonical or not isinstance(slot.value, Words) or slot.name not in self._matchers:
                 return slot
-            close, schema = self._matchers[slot.name](str(slot.value)), self._schema
+            close, schema = self._matchers[slot.name](str(slot.value), language == "en"), self._schema
             values = {schema.synonym(slot.name, words) or words for words in close}
             return replace(slot, canonical=values.pop()) if len(values) == 1 else slot
 

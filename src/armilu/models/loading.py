@@ -79,6 +79,13 @@ def is_starter(model: StrPath | None) -> bool:
     return model is None or (model == "starter" and not Path(model, CONFIG_FILE).exists())
 
 
+def public_name(model: StrPath | None) -> str:
+    """Return what others may be shown as a model's name. A folder is named without the folders above it."""
+    if model is None or is_starter(model):
+        return "starter"
+    return Path(model).resolve().name if Path(model).exists() else os.fspath(model)
+
+
 def model_folder(model: StrPath | None, **hub: Any) -> Path:
     """Return the folder of a model, downloading it if it is a Hub id. No code and no pickle is ever downloaded."""
     if model is None or is_starter(model):

@@ -12,14 +12,15 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from armilu.errors import DataError
 from armilu.files import StrPath
 from armilu.models.calibration import calibrate
-from armilu.models.columns import output_columns, output_table
+from armilu.models.columns import batch_turns, output_columns, output_table
 from armilu.models.config import ModelConfig
 from armilu.models.inputs import EncodedInput, InputEncoder
 from armilu.models.model import Model, Prediction, merge_parts
 from armilu.notation import Act, Dialogue, Meaning, Turn, dumps
 from armilu.notation.frame import ParsedAct
-from armilu.notation.turn import check_turn
+from armilu.notation.turn import check_turn, is_spoken
 from armilu.speech import DEFAULT_RECOGNISER
+from armilu.speech.forms import as_recordings
 from armilu.values.canonical import with_canonical
 from armilu.values.resolution.locales import check_locale
 from armilu.values.resolution.reference import Now, check_now, current_time
@@ -147,7 +148,7 @@ class Parser:
             returned whole, with those columns added. Recordings also get `text`, which is null for a bad one.
 
         Raises:
-            DataError: The argument is not a batch that has a column called `text`.
+            DataError: The argument is not a batch that has a column called `text` or `audio`.
 
         Example:
             >>> armilu.load()({"text": ["Thank you!"]})["penman"]
@@ -159,16 +160,16 @@ class Parser:
         return output_columns(batch, self._outputs(batch))
 
     def _outputs(self, batch: Any) -> list[dict[str, Any]]:
-        column = next((name for name in ("text", "audio") if isinstance(batch, Mapping) and name in batch), None)
-        # An Audio column is taken undecoded from its Arrow table, since `datasets` needs another library for that.
-        table = getattr(batch, "pa_table", None) if column == "audio" else None
-        if not is_batch(turns := column and (batch[column] if table is None else table[column].to_pylist())):
-            raise DataError("call parser.parse(text), or Dataset.map(parser, batched=True) on a column called `text`")
-        parse: Any = self.parse if column == "text" else self.parse_audio
-        parses = parse(turns, batch.get("context"), now=batch.get("now"), locale=batch.get("locale"))
-        if column == "text":
-            return [parse.output_fields() for parse in parses]
-        return [{"text": parse.text} | parse.output_fields() if parse else _UNHEARD for parse in parses]
+        texts, recordings = batch_turns(batch)
+        options = {name: batch.get(name) for name in ROW_OPTIONS}
+        if not any(map(is_spoken, texts, recordings, strict=True)):
+            return [parse.output_fields() for parse in self.parse(texts, **options)]
+        outputs, said = [], ["" if is_spoken(*row) else row[0] for row in zip(texts, recordings, strict=True)]
+        for n, turn in enumerate(_checked_turns(said, **options)):
+            is_heard = is_spoken(texts[n], recordings[n])
+            parse = self._hear_or_report(recordings[n], turn, n) if is_heard else self._parse([turn], current_time())[0]
+            outputs.append({"text": parse.text} | parse.output_fields() if parse else _UNHEARD)
+        return outputs
 
     @overload
     def parse(  # type: ignore[overload-overlap]
@@ -218,8 +219,8 @@ class Parser:
         """Parse a recording of one turn, or a list of recordings. It needs the `speech` extra.
 
         Args:
-            audio: A path, the bytes of a file, `{"array": samples, "sampling_rate": rate}` or a cell of a `datasets`
-                Audio column, or a list of them.
+            audio: A path, the bytes of a file, `(samples, rate)`, `{"array": samples, "sampling_rate": rate}` or a
+                cell of a `datasets` Audio column, or a list of them.
             context: The earlier turns as text, as for `parse`.
             now: The time from which values are resolved, as for `parse`.
             locale: The language that is spoken, and in which values are read, as for `parse`.
@@ -233,23 +234,26 @@ class Parser:
             DataError: A single recording is unreadable, empty, or longer than 180 seconds.
             HubError: The recogniser has to be downloaded, and cannot be.
         """
-        if not is_batch(audio) or hasattr(audio, "shape") or hasattr(audio, "read"):
+        if (recordings := as_recordings(audio)) is None:
             return self._hear(audio, (*check_turn("", context), check_now(now), check_locale(locale)), "the recording")
-        recordings, parses = list(audio), list[Parse | None]()
-        for n, turn in enumerate(_checked_turns([""] * len(recordings), context, now, locale)):
-            try:
-                parses.append(self._hear(recordings[n], turn, f"recording {n + 1}"))
-            except DataError as error:
-                print(f"armilu: {error}", file=sys.stderr)
-                parses.append(None)
-        return parses
+        turns = _checked_turns([""] * len(recordings), context, now, locale)
+        return [self._hear_or_report(recordings[n], turn, n) for n, turn in enumerate(turns)]
+
+    def _hear_or_report(self, recording: Any, turn: _CheckedTurn, index: int) -> Parse | None:
+        try:
+            return self._hear(recording, turn, f"recording {index + 1}")
+        except DataError as error:
+            print(f"armilu: {error}", file=sys.stderr)
+            return None
 
     def _hear(self, recording: Any, turn: _CheckedTurn, name: str) -> Parse:
         from armilu.models.listening import Listener, read_audio
 
         samples, (_, context, now, locale) = read_audio(recording, name), turn
         with _LOADING:
-            listener = self._listener = self._listener or Listener(self.recogniser, self.config)
+            if not self._listener or self._listener.name != self.recogniser:
+                self._listener = Listener(self.recogniser, self.config)
+            listener = self._listener
 
         def parse_texts(texts: list[str]) -> list[Parse]:
             return self._parse([(text, context, now, locale) for text in texts], current_time())

@@ -1,5 +1,6 @@
 """A user turn: the labelled record that corpora yield and models learn from, and the checks on a turn to parse."""
 
+import math
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -58,6 +59,16 @@ class Turn:
     def labels(self) -> dict[str, Any]:
         """Return the turn's meaning as the columns `penman` and `acts`."""
         return {"penman": dumps(self.meaning), "acts": [act._asdict() for act in self.meaning.acts(self.text)]}
+
+
+def is_spoken(text: object, audio: object) -> bool:
+    """Tell from a row's `text` and `audio` whether its turn is a recording. If it has both, the text counts."""
+    return is_empty(text) and not is_empty(audio)
+
+
+def is_empty(cell: object) -> bool:
+    """Tell whether a cell holds nothing. pandas writes NaN for that."""
+    return cell is None or (isinstance(cell, str) and not cell) or (isinstance(cell, float) and math.isnan(cell))
 
 
 def check_turn(text: object, context: object, place: str = "") -> tuple[str, list[str]]:

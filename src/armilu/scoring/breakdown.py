@@ -60,7 +60,7 @@ def _accuracy(right: list[bool]) -> dict[str, Any]:
 def by_label(predictions: Sequence[Meaning], references: Sequence[Meaning], level: str) -> dict[str, Any]:
     """Compute the `scores` of each label and the `confusions` between labels, most frequent first.
 
-    `level` is `intent` or `slot`. A confusion has the number of turns in which `confusions` finds it.
+    `level` is `intent` or `slot`. A confusion has the number of times that `confusions` finds it.
     """
     right, predicted, support = Counter[str](), Counter[str](), Counter[str]()
     confused = Counter[Confusion]()

@@ -10,11 +10,11 @@ import tempfile
 from asyncio import CancelledError
 from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from armilu.errors import DataError
 from armilu.extras import needs_extra
+from armilu.models.loading import public_name
 from armilu.models.parser import Parser
 from armilu.signals import handling_signals
 
@@ -42,7 +42,7 @@ def serve(
     if workers < 1:
         raise DataError(f"--workers must be 1 or more, not {workers}")
     token = (token or os.environ.get(TOKEN_VARIABLE, "")).strip()
-    app = partial(_make_app, load, Path(name).resolve().name if Path(name).exists() else name, token, origins)
+    app = partial(_make_app, load, public_name(name), token, origins)
     with _listening(host, port, has_token=bool(token)) as listener:
         ready = app() if workers == 1 else load()  # With several workers, this only shows that the model loads.
         config = partial(

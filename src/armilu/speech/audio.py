@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from armilu.errors import DataError
 from armilu.speech import MAX_SECONDS, RATE
+from armilu.speech.forms import is_samples_with_rate
 
 type Samples = NDArray[np.float32]
 
@@ -30,6 +31,10 @@ def read_audio(recording: Any, name: str) -> Samples:
     """
     if isinstance(recording, dict) and recording.get("array") is None:
         recording = recording.get("bytes") or recording.get("path")
+    elif isinstance(recording, bytearray | memoryview):
+        recording = bytes(recording)
+    elif is_samples_with_rate(recording):
+        recording = dict(zip(("array", "sampling_rate"), sorted(recording, key=np.isscalar), strict=True))
     name = os.fspath(recording) if isinstance(recording, str | os.PathLike) else name
     try:
         samples = _resampled(_frames(recording))
@@ -79,7 +84,8 @@ def _sample_frames(recording: Any) -> Iterator[av.AudioFrame]:
             f"the limits are {_RATES[0]:,} to {_RATES[-1]:,} samples a second, and {_MAX_CHANNELS} channels"
         )
     if samples.size:
-        mono = samples.mean(int(np.argmin(samples.shape))) if samples.ndim == 2 else samples.astype(float)
+        channels = np.atleast_2d(samples).astype(float)
+        mono = _mixed(channels if len(channels) <= channels.shape[1] else channels.T)
         mono -= mono.mean() if samples.dtype.kind == "u" else 0
         mono /= max(1.0, abs(mono).max()) if np.isfinite(mono).all() else 1
         frame = av.AudioFrame.from_ndarray(mono[None].astype(np.float32), "flt", "mono")
@@ -89,12 +95,17 @@ def _sample_frames(recording: Any) -> Iterator[av.AudioFrame]:
 
 def _resampled(frames: Iterable[av.AudioFrame]) -> Samples:
     """Convert some frames, and stop as soon as they are too long: a small file can hold hours of silence."""
-    resampler, parts, seconds = av.AudioResampler("flt", "mono", RATE), [], 0.0
+    resampler, parts, seconds = av.AudioResampler("fltp", "stereo", RATE), [], 0.0
     for frame in frames:
         if (seconds := seconds + frame.samples / frame.sample_rate) > MAX_SECONDS + 0.5:  # Encoders add a little.
             raise DataError(f"it lasts longer than the limit for one turn, which is {MAX_SECONDS} seconds")
         frame.pts = None
         parts += resampler.resample(frame)
-    return np.concatenate(
-        [np.empty(0, np.float32), *(part.to_ndarray()[0] for part in parts + resampler.resample(None))]
-    )
+    parts += resampler.resample(None)
+    return _mixed(np.concatenate([part.to_ndarray() for part in parts], 1)) if parts else np.empty(0, np.float32)
+
+
+def _mixed(channels: NDArray[Any]) -> NDArray[Any]:
+    """Mix some channels into one. If they cancel out, as when one is wired the wrong way round, take the loudest."""
+    mix, loudest = channels.mean(0), channels[channels.std(1).argmax()]
+    return loudest if mix.std() < loudest.std() / 10 else mix

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import cycle, pairwise, product
 
 from armilu.values.wording import spoken_words
 
@@ -12,9 +12,9 @@ _REPEATED_SHARE = 0.2
 
 
 def without_loop(text: str, is_cut: bool) -> tuple[str, bool]:
-    """Drop the sentences at the end that repeat earlier ones. Return the rest, and whether it may still have a loop.
+    """Drop the sentences at the end that only repeat those right before them. Return the rest.
 
-    If the text `is_cut` off, its last sentence need only start like an earlier one.
+    The second result says whether it may still have a loop. In a text that `is_cut` off, a repeat need not be whole.
 
     >>> without_loop("A latte, please. A latte please. A lat", True)
     ('A latte, please.', False)
@@ -23,10 +23,16 @@ def without_loop(text: str, is_cut: bool) -> tuple[str, bool]:
     """
     sentences = list(filter(None, _AFTER_SENTENCE.split(text)))
     keys = [" ".join(spoken_words(sentence.casefold())) for sentence in sentences]
-    if is_cut and any(key.startswith(keys[-1]) for key in keys[:-1]):
-        is_cut, keys = False, keys[:-1]
-    while not is_cut and keys[-1:] and keys[-1] in keys[:-1]:
-        keys.pop()
+    for stop, first in product(range(1, len(keys)), range(len(keys))):
+        if first < stop and _repeats(keys[stop:], keys[first:stop], is_cut):
+            is_cut, keys = False, keys[:stop]
+            break
     pairs = Counter(pairwise(" ".join(keys).split()))
     repeats = pairs.total() - len(pairs)
     return " ".join(sentences[: len(keys)]), is_cut or repeats >= max(3, _REPEATED_SHARE * pairs.total())
+
+
+def _repeats(tail: list[str], block: list[str], is_cut: bool) -> bool:
+    *whole, (last, expected) = zip(tail, cycle(block), strict=False)
+    ends_well = expected.startswith(last) if is_cut else last == expected and len(tail) % len(block) == 0
+    return ends_well and all(found == wanted for found, wanted in whole)

@@ -14,7 +14,7 @@ from armilu.speech.forcing import unforced
 from armilu.speech.loops import without_loop
 from armilu.speech.prompt import prompt_sentences
 from armilu.speech.whisper import FULL_WINDOW_SECONDS, Clip, Decoded, Whisper
-from armilu.values.wording import Wording, is_english, spoken_words
+from armilu.values.wording import Wording, spoken_words
 
 #: The most seconds of speech that are transcribed together, which leaves some silence in a full window.
 _MAX_STRETCH_SECONDS = 25
@@ -52,6 +52,16 @@ class Transcript(NamedTuple):
     probability: float
 
 
+class _Hearing(NamedTuple):
+    """A first transcript, with the encoded clip, the language, the opening tokens and the token limit that gave it."""
+
+    decoded: Decoded
+    clip: Clip
+    language: str
+    opening: list[int]
+    most: int
+
+
 class Recogniser:
     """Whisper, with the `wording` and the slots' `values` of one domain. Several threads may use it at once."""
 
@@ -61,41 +71,52 @@ class Recogniser:
         self._prompt, self._is_closed = " ".join(sentences), wording.rare_share <= _CLOSED_SHARE
         self._spellings = wording.words() | {w for found in values.values() for v in found for w in spoken_words(v)}
         self._known = set(map(str.casefold, self._spellings))
-        #: The language for a turn that has no locale. If it is empty, Whisper detects it.
-        self._language = "en" if not wording.pairs or is_english([*wording.phrases()], "") else ""
 
     def transcripts(self, samples: Samples, language: str) -> list[Transcript]:
-        """Return one transcript or several to choose from. If nobody speaks, the only one is empty."""
-        stretches = [self._transcribe(stretch, language or self._language) for stretch in _stretches(samples)]
+        """Return one transcript or several to choose from. If nobody speaks, the only one is empty.
+
+        If `language` is empty, Whisper detects it.
+        """
+        stretches = [self._transcribe(stretch, language) for stretch in _stretches(samples)]
         if len(stretches) == 1:
             return stretches[0]
         best = list(map(_best, stretches))
         text = " ".join(part.text for part in best if part.text)
-        return [Transcript(text, 0.0, math.prod((part.probability for part in best), start=1.0))]
+        return [Transcript(text, 0.0, min((part.probability for part in best), default=1.0))]
 
     def _transcribe(self, samples: Samples, language: str) -> list[Transcript]:
-        """Transcribe in a short window. If that gives a loop which cannot simply be cut off, use the full window."""
+        first, clip, language, opening, most = self._first_hearing(samples, language)
+        is_babble = first.mean_log_probability < _BABBLE and len(samples) > _ONE_WORD_SECONDS * RATE
+        if is_babble or first.is_cut or not spoken_words(first.text):
+            return [Transcript("", 0.0, _DISPUTED)]
+        found = [Transcript(first.text, 0.0, math.exp(first.mean_log_probability))]
+        if self._needs_second_hearing(first):
+            found = [self._scored(clip, opening, rival) for rival in self._with_rivals(clip, opening, first.text)]
+        best = _best(found)
+        said = unforced(self._whisper, clip, language, best.text, most) if self._prompt else best.text
+        return found if said.split() == best.text.split() else [Transcript(said, 0.0, _DISPUTED * best.probability)]
+
+    def _first_hearing(self, samples: Samples, language: str, window: int = 0) -> _Hearing:
+        """Transcribe in a short window, and cut off any loop. If that does not work, use the full window.
+
+        Only the full one serves to detect the language, or to hear a lone word that is unclear.
+        """
         whisper, seconds = self._whisper, len(samples) / RATE
         short = max(_MIN_WINDOW_SECONDS, math.ceil(seconds) + _SILENT_SECONDS)
-        for window in (short, FULL_WINDOW_SECONDS) if language else (FULL_WINDOW_SECONDS,):
-            clip = whisper.encode(samples, window)
-            language = language or whisper.language(clip)
-            most = _SPARE_TOKENS + round(seconds * (_ENGLISH_TOKENS if language == "en" else _OTHER_TOKENS))
-            (first,) = whisper.decode(clip, opening := whisper.opening(self._prompt, language), most)
-            if self._prompt and first.mean_log_probability < _INVENTED:
-                (first,) = whisper.decode(clip, opening := whisper.opening("", language), most)
-            text, may_loop = without_loop(first.text, first.is_cut)
-            if not may_loop:
+        window = window or (short if language else FULL_WINDOW_SECONDS)
+        clip = whisper.encode(samples, window)
+        language = language or whisper.language(clip)
+        most = _SPARE_TOKENS + round(seconds * (_ENGLISH_TOKENS if language == "en" else _OTHER_TOKENS))
+        for prompt in dict.fromkeys((self._prompt, "")):
+            opening = whisper.opening(prompt, language)
+            (found,) = whisper.decode(clip, opening, most)
+            if found.mean_log_probability >= _INVENTED:
                 break
-        is_babble = first.mean_log_probability < _BABBLE and seconds > _ONE_WORD_SECONDS
-        if is_babble or not spoken_words(text) or (may_loop and first.is_cut):
-            return [Transcript("", 0.0, _DISPUTED)]
-        found = [Transcript(text, 0.0, math.exp(first.mean_log_probability))]
-        if self._needs_second_hearing(first._replace(text=text)):
-            found = [self._scored(clip, opening, rival) for rival in self._with_rivals(clip, opening, text)]
-        best = _best(found)
-        said = unforced(whisper, clip, language, best.text, most) if self._prompt else best.text
-        return found if said.split() == best.text.split() else [Transcript(said, 0.0, _DISPUTED * best.probability)]
+        text, may_loop = without_loop(found.text, found.is_cut)
+        is_unclear_word = seconds <= _ONE_WORD_SECONDS and found.mean_log_probability < _BABBLE
+        if (may_loop or is_unclear_word) and window < FULL_WINDOW_SECONDS:
+            return self._first_hearing(samples, language, FULL_WINDOW_SECONDS)
+        return _Hearing(found._replace(text=text, is_cut=found.is_cut and may_loop), clip, language, opening, most)
 
     def _with_rivals(self, clip: Clip, opening: list[int], text: str) -> list[str]:
         """Decode again with only the domain's words, and return `text` followed by the results that differ from it.
@@ -134,6 +155,7 @@ def _best(transcripts: list[Transcript]) -> Transcript:
 
 def _stretches(samples: Samples) -> Iterator[Samples]:
     """Yield the parts of a recording in which somebody speaks, each as long as fits in a window."""
+    samples = samples - samples.mean()
     samples = samples / max(2 * float(abs(samples).max()), 1e-3)  # Neither network is used to very quiet speech.
     spans: list[list[int]] = []
     for span in get_speech_timestamps(samples, _VOICE):

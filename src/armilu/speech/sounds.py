@@ -1,28 +1,17 @@
-"""Match a misheard value to a declared one by its sound."""
+"""Compare words by their sound, to match a misheard value to a declared one."""
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
-import jellyfish
+from jellyfish import levenshtein_distance, metaphone
 from text_to_num import alpha2digit
 
 from armilu.values.wording import spoken_words
 
-#: The least share of letters that two values must have in common if their sounds are the same, and if one differs.
-_SHARED_LETTERS = (0.7, 0.85)
-
-
-class _Heard(NamedTuple):
-    letters: str
-    sounds: str
-    numbers: list[str]
-
-
-def _heard(text: str) -> _Heard:
-    words = alpha2digit(" ".join(spoken_words(text.casefold())), "en", threshold=0)
-    letters = re.sub(r"\W", "", words)
-    return _Heard(letters, jellyfish.metaphone(letters), re.findall(r"\d+", words))
+#: The least share of letters that two spellings must have in common if their sounds are the same, and if they are not.
+_SAME_SOUND, _OTHER_SOUND = 0.8, 0.85
+#: Shorter words, such as the `B` of `terminal B`, must be spelt exactly.
+_MIN_LETTERS = 4
 
 
 def sound_alike(one: str, other: str) -> bool:
@@ -31,33 +20,44 @@ def sound_alike(one: str, other: str) -> bool:
     >>> sound_alike("Zyrtec", "sir tech"), sound_alike("twelve ounce", "12-ounce"), sound_alike("latte", "lassi")
     (True, True, False)
     """
-    first, second = _heard(one), _heard(other)
-    differing = jellyfish.levenshtein_distance(first.sounds, second.sounds)
-    return first.numbers == second.numbers and 4 * differing <= max(len(first.sounds), len(second.sounds))
+    first, second = "".join(_words(one)), "".join(_words(other))
+    sounds = metaphone(first), metaphone(second)
+    return _numbers(first) == _numbers(second) and 4 * levenshtein_distance(*sounds) <= max(map(len, sounds))
 
 
 class SoundMatcher:
-    """Finds the one of some values that sounds like a given text. Sounds are English; elsewhere only letters count."""
+    """Finds those of some values that a text may be a mishearing of."""
 
-    def __init__(self, values: Iterable[str], is_english: bool) -> None:
-        self._is_english = is_english
-        self._values = {value: _heard(value) for value in values}
+    def __init__(self, values: Iterable[str]) -> None:
+        self._values = {value: _words(value) for value in values}
 
-    def __call__(self, text: str) -> list[str]:
-        """Return the closest values, or none if no value is very close. Numbers must be the same.
+    def __call__(self, text: str, is_english: bool = True) -> list[str]:
+        """Return the values that are very close. Sounds are English, so in other languages only letters count.
 
-        >>> match = SoundMatcher(["iced mocha", "house coffee", "eight ounce"], True)
+        >>> match = SoundMatcher(["iced mocha", "house coffee", "eight ounce"])
         >>> [match(text) for text in ("ice mocha", "8-ounce", "hot coffee", "eighty ounce")]
         [['iced mocha'], ['eight ounce'], [], []]
         """
-        heard = _heard(text)
-        likeness = {value: found for value, other in self._values.items() if (found := self._likeness(heard, other))}
-        return [value for value, found in likeness.items() if found == max(likeness.values())]
+        heard = _words(text)
+        same = [value for value, words in self._values.items() if heard and "".join(words) == "".join(heard)]
+        return same or [value for value, words in self._values.items() if _is_close(heard, words, is_english)]
 
-    def _likeness(self, one: _Heard, other: _Heard) -> float:
-        """Return the share of their letters that two values have in common, or 0 if they are not alike enough."""
-        differing = jellyfish.levenshtein_distance(one.sounds, other.sounds) if self._is_english else 1
-        if one.numbers != other.numbers or differing > 1 or not one.letters:
-            return 0
-        shared = 1 - jellyfish.levenshtein_distance(one.letters, other.letters) / max(map(len, (one[0], other[0])))
-        return shared if shared >= _SHARED_LETTERS[differing] else 0
+
+def _words(text: str) -> list[str]:
+    return alpha2digit(" ".join(spoken_words(text.casefold())), "en", threshold=0).split()
+
+
+def _numbers(text: str) -> list[str]:
+    return re.findall(r"\d+", text)
+
+
+def _is_close(heard: list[str], listed: list[str], is_english: bool) -> bool:
+    """Compare only the words in which two values differ, so that those which they share cannot hide a difference."""
+    one, other = ("".join(word for word in own if word not in rest) for own, rest in ((heard, listed), (listed, heard)))
+    if (size := max(len(one), len(other))) < _MIN_LETTERS or _numbers(one) != _numbers(other):
+        return False
+    edits = levenshtein_distance(one, other)
+    # Beside another word, a last consonant is easily lost, as in `ice mocha` and `skin milk`.
+    if edits == 1 and one[: size - 1] == other[: size - 1] and not set(heard).isdisjoint(listed):
+        return True
+    return 1 - edits / size >= (_SAME_SOUND if is_english and metaphone(one) == metaphone(other) else _OTHER_SOUND)

@@ -24,7 +24,6 @@ def converted_folder(name: StrPath) -> Path:
     weights = [(str(path.resolve()), path.stat().st_mtime_ns) for path in sorted(Path(name).glob("*.safetensors"))]
     folder = cached_assets_path("armilu", "whisper", sha256(repr(weights or os.fspath(name)).encode())[:16])
     if not (folder / _CONVERTED_FILE).is_file():
-        print(f"Preparing the speech recogniser {os.fspath(name)}, which is done only once.", file=sys.stderr)
         _convert(find_folder(name, "model", ["*.json", "merges.txt", "model*.safetensors"]), folder, os.fspath(name))
     return folder
 
@@ -34,6 +33,7 @@ def _convert(source: Path, folder: Path, name: str) -> None:
 
     if not any(source.glob("*.safetensors")) or read_json(source / "config.json").get("model_type") != "whisper":
         raise ModelError(f"{name} is not a Whisper model with safetensors weights")
+    print(f"Converting the speech recogniser {name}, which is done only once.", file=sys.stderr)
     try:
         with staged(folder, last=_CONVERTED_FILE) as draft:
             TransformersConverter(str(source), copy_files=[TOKENIZER_FILE]).convert(str(draft), quantization="int8")

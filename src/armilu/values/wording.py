@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
@@ -33,19 +34,17 @@ class Wording:
     """The commonest pairs of neighbouring words, among which are no value's words.
 
     `rare_share` is the share of the training turns' words and values that the model does not hold, here or elsewhere.
+    `is_english` is false for any other language, and for one that is not known.
     """
 
     pairs: WordPairs = field(default_factory=dict)
     rare_share: float = 1.0
-
-    def phrases(self) -> Iterator[str]:
-        """Yield each pair as a text, without its slots and edges."""
-        pairs = ((first, second) for first, following in self.pairs.items() for second in following)
-        return (" ".join(word for word in pair if not slot_of(word)).strip() for pair in pairs)
+    is_english: bool = False
 
     def words(self) -> set[str]:
         """Return the plain words of the pairs."""
-        return {word for phrase in self.phrases() for word in phrase.split()}
+        found = {*self.pairs, *(word for following in self.pairs.values() for word in following)}
+        return {word for word in found if word != EDGE and not slot_of(word)}
 
 
 def spoken_words(text: str) -> list[str]:
@@ -70,7 +69,7 @@ def learn_wording(turns: Sequence[Turn], is_known: Callable[[str, str], bool]) -
         plain = [(word or "").casefold() in words for word in _pattern(turn) if not slot_of(word or "")]
         values = [is_known(act.slot or "", act.value or "") for act in turn.meaning.acts(turn.text) if act.end]
         rare, total = rare + (plain + values).count(False), total + len(plain + values)
-    return Wording(common.pairs, round(rare / total, 4) if total else 1.0)
+    return Wording(common.pairs, round(rare / total, 4) if total else 1.0, are_english(turns))
 
 
 def _common_pairs(turns: Iterable[Turn]) -> WordPairs:
@@ -97,13 +96,21 @@ def _pattern(turn: Turn) -> Iterator[str | None]:
     for start, end, slot in [*values, (len(turn.text), len(turn.text), None)]:
         if start >= done:
             for part in re.split(r"\s+(?!'\w|n't\b)", turn.text[done:start]):
-                yield from [None] if _PRIVATE.search(part) else spoken_words(part)
+                words = [None] if _PRIVATE.search(part) else spoken_words(part)
+                yield from (None if word and _is_number(word) else word for word in words)
             yield from [f"{{{slot}}}"] if slot else []
             done = end
 
 
-def is_english(texts: Sequence[str], locale: str) -> bool:
+@lru_cache(maxsize=50_000)
+def _is_number(word: str) -> bool:
+    from text_to_num import alpha2digit  # Parsing text does not need it.
+
+    return alpha2digit(word, "en", threshold=0) != word
+
+
+def are_english(turns: Sequence[Turn], locale: str = "") -> bool:
     """Tell whether some turns are in English: by their declared locale or, without one, by their commonest words."""
     if locale:
         return locale.lower().startswith("en")
-    return sum(bool(_COMMON_ENGLISH.search(text)) for text in texts) >= _MIN_ENGLISH_SHARE * len(texts)
+    return sum(bool(_COMMON_ENGLISH.search(turn.text)) for turn in turns) >= _MIN_ENGLISH_SHARE * len(turns)

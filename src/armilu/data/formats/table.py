@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from armilu.data.archives import File
@@ -86,10 +87,11 @@ def read(path: File) -> ReaderOutput:
     yield from (left_out(f"column {key!r:.60} is no part of the meaning", key) for key in unread if key not in known)
 
 
-def row_meaning(cells: JsonObject) -> Meaning:
-    """Read the labels of a row that has no text, such as that of a recording. Its values have no offsets."""
-    row = {key: value for key, value in cells.items() if value not in EMPTY} | {"text": "?"}
-    return _record(row, _label_columns(set(cells)), "", 0, "").turn.meaning
+def row_meaning(cells: JsonObject) -> tuple[Meaning, tuple[str, ...]]:
+    """Read the labels of a recording's row, without offsets. Return them, and the columns that may hold labels."""
+    row, columns = {key: value for key, value in cells.items() if value not in EMPTY}, _label_columns(set(cells))
+    meaning = _record({"text": "?"} | row, columns, "", 0, "").turn.meaning
+    return meaning.map_words(lambda words: replace(words, start=None, end=None)), (*columns, "entities")
 
 
 def _label_columns(columns: set[str]) -> tuple[str, ...]:

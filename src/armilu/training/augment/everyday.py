@@ -13,7 +13,7 @@ from armilu.training.augment import english
 from armilu.training.augment.edits import join, replace_span, surround, value_spans, without_final_punctuation
 from armilu.training.augment.english import PHRASES
 from armilu.training.augment.swapping import ValueSwapper, swappable_values
-from armilu.values.wording import is_english
+from armilu.values.wording import are_english
 
 #: Makes one turn, or returns None if the examples that it drew do not suit it.
 type _Maker = Callable[[random.Random], Turn | None]
@@ -43,7 +43,7 @@ class EverydayTurns:
         questions: Mapping[str, Sequence[str]] = {},
     ) -> None:
         self.swapper, self.questions, self.one_intent = swapper, questions, one_intent
-        self.is_english = is_english([turn.text for turn in turns], locale)
+        self.is_english = are_english(turns, locale)
         self.answering = answering or answering_intent(turns)
         # A turn that has context might mean something else with another.
         self.turns = [turn for turn in turns if turn.meaning.frames and not turn.context] or list(turns)

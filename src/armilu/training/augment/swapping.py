@@ -15,7 +15,7 @@ from armilu.training.augment.typed_values import typed_value
 from armilu.training.recipe import AugmentationOptions
 from armilu.values.mentions import declared_values, place_synonyms
 from armilu.values.schema import Schema
-from armilu.values.wording import is_english
+from armilu.values.wording import are_english
 
 #: An intent and the name of one of its slots.
 type IntentSlot = tuple[str, str]
@@ -45,7 +45,7 @@ class ValueSwapper:
         for turn in turns:
             for span, slot in swappable_values(turn).items():
                 self.values[slot].append(turn.text[slice(*span)])
-        self.types = types if options.typed and is_english([turn.text for turn in turns], schema.locale) else {}
+        self.types = types if options.typed and are_english(turns, schema.locale) else {}
         #: The slots whose marks leave out the article, as in `the [3rd of May]`.
         self.without_article = _without_article(turns) if self.types else set()
         self.open_slots = {slot for slot, values in self.values.items() if len(_names(values)) >= _MIN_OPEN_VALUES}
