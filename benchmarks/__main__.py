@@ -18,19 +18,31 @@ from benchmarks.robustness import robustness
 from benchmarks.scoring import scoring
 from benchmarks.serving import long_serving, serving
 from benchmarks.speech import speech, speech_time
+from benchmarks.starter_accuracy import starter_accuracy
 from benchmarks.throughput import throughput
 from benchmarks.typed_values import typed_values
 
 ON_A_CPU = (race, generator, mt5, tagger, starter, precision, throughput, scoring, commands, memory)
 ON_A_GPU = (mt5, tagger, throughput)
-ON_REQUEST = (robustness, published, coreference, few_shot, typed_values, serving, long_serving, speech, speech_time)
+ON_REQUEST = (
+    robustness,
+    published,
+    coreference,
+    few_shot,
+    typed_values,
+    serving,
+    long_serving,
+    speech,
+    speech_time,
+    starter_accuracy,
+)
 IN_A_BROWSER = (report,)
 SUITES = {suite.__name__: suite for suite in (*ON_A_CPU, *ON_REQUEST, *IN_A_BROWSER)}
 
 
 def main() -> None:
     """Run the chosen suites."""
-    listing = "\n".join(f"  {name:<14}{suite.__doc__}" for name, suite in SUITES.items())
+    listing = "\n".join(f"  {name:<18}{suite.__doc__}" for name, suite in SUITES.items())
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
         description=__doc__,
