@@ -4,10 +4,9 @@ import argparse
 from pathlib import Path
 
 import armilu
+from armilu.models.trained_turns import TRAINED_TURNS_FILE
 from starter_training.sources import GOLD, write_labelled, write_unlabelled
 
-#: The recipes of the teachers. The student starts from the first one's weights.
-_TEACHERS = ("starter", "minilm")
 _NAME = "a MultiWOZ 2.1 sample, with everyday travel turns"
 _CREDIT = (
     "The sample's train and validation splits are both cut from MultiWOZ's official validation dialogues, and the "
@@ -21,20 +20,19 @@ parser = argparse.ArgumentParser(prog="python -m starter_training", description=
 parser.add_argument("--data", type=Path, required=True, help="the folder of corpora that the README here lists")
 parser.add_argument("--work", type=Path, required=True, help="a folder for every step's output; a second run resumes")
 options = parser.parse_args()
-gold, work = options.data / GOLD, options.work
+work = options.work
 
-checkpoints = [armilu.train(gold, work / f"teacher-{recipe}", recipe=recipe).path for recipe in _TEACHERS]
-teachers = [path.with_name(f"{path.name}-int8") for path in checkpoints]
-for checkpoint, teacher in zip(checkpoints, teachers, strict=True):
-    if not teacher.exists():
-        armilu.export(checkpoint, out=teacher)
+gold = armilu.build(options.data / GOLD, out=work / "gold", name="a MultiWOZ 2.1 sample").path
+if not (teacher := work / "teacher-int8").exists():
+    armilu.export(armilu.train(gold, work / "teacher", recipe="minilm"), teacher)
 labelled = write_labelled(options.data, work / "labelled")
 student = armilu.train(
     armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path,
     work / "student",
     recipe=Path(__file__).with_name("recipe.toml"),
-    base=checkpoints[0],
     unlabelled=write_unlabelled(options.data, work / "unlabelled.jsonl"),
-    teacher=teachers,
+    teacher=teacher,
 )
-print(armilu.export(student.path, out=work / "starter", data=gold).path)
+starter = armilu.export(student, work / "starter", data=gold).path
+(starter / TRAINED_TURNS_FILE).unlink()  # It is large, and of use only to someone who has the data.
+print(starter)
