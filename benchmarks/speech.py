@@ -4,6 +4,7 @@ import json
 import statistics
 import time
 from collections.abc import Callable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from benchmarks.measure import ARMILU, apart, run, table
 
 #: How far the speech is above the noise, in decibels.
 LEVELS = range(6, 25, 3)
-_FRAME, _TIMED_ORDERS = 2048, 28
+_FRAME, _TIMED_ORDERS = 2048, 21
 
 type _Order = tuple[int, np.ndarray, set[tuple[str, str | None, str | None]]]
 
@@ -25,9 +26,9 @@ def speech(bench: Bench) -> None:
     """Commands accepted in noise. --source is a folder that holds barista/, as results.md describes."""
 
     def rows() -> Iterator[list[Any]]:
-        for examples in (432, 50):
+        for examples, each_level in ((432, True), (50, False)):
             parser, results = armilu.load(_model(bench, examples)), []
-            for level, samples, labels in _orders(bench, LEVELS):
+            for level, samples, labels in _orders(bench, each_level):
                 parse = parser.parse_audio({"array": samples, "sampling_rate": RATE})
                 acts = {(act.intent, act.slot, act.canonical) for act in parse.acts}
                 results.append((level, labels <= acts, labels == acts, parse.confidence >= 0.7))
@@ -58,17 +59,17 @@ def _model(bench: Bench, examples: int) -> Path:
     return bench.made(f"barista-{examples}", lambda out: run(*ARMILU, "train", "--data", source, "--out", out))
 
 
-def _orders(bench: Bench, levels: range) -> Iterator[_Order]:
-    """Yield every second recording by name, at each level. The others served to choose settings."""
+def _orders(bench: Bench, each_level: bool) -> Iterator[_Order]:
+    """Yield every second recording by name, at each level or else at the next one. The others were tuned on."""
     from armilu.speech.audio import read_audio
 
     folder, rng = bench.source / "barista", np.random.default_rng(1)
     labels, noise = json.loads((folder / "labels.json").read_bytes()), read_audio(folder / "kitchen.flac", "")
     names = sorted(labels)[1::2]
-    for name in names[: bench.scaled(len(names))]:
+    for n, name in enumerate(names[: bench.scaled(len(names))]):
         order, label = read_audio(folder / "clips" / name, ""), labels[name]
         acts = {(label["intent"], slot, value.strip()) for slot, value in label["slots"].items()}
-        for level in levels:
+        for level in LEVELS if each_level else [LEVELS[n % len(LEVELS)]]:
             stretch = noise[(start := rng.integers(len(noise) - len(order))) : start + len(order)]
             mix = order + stretch * np.sqrt(_loudest(order) / _loudest(stretch) / 10 ** (level / 10))
             yield level, (mix / (2 * abs(mix).max())).astype(np.float32), acts
@@ -80,8 +81,7 @@ def _loudest(samples: np.ndarray) -> float:
 
 def _timed(bench: Bench, load: Callable[[Any], Callable[[np.ndarray], object]], model: Any) -> list[float]:
     """Time a system on some recordings, each at the next level."""
-    step = len(LEVELS) + 1
-    clips = [samples for n, (_, samples, _) in enumerate(_orders(bench, LEVELS)) if n % step == 0][:_TIMED_ORDERS]
+    clips = [samples for _, samples, _ in islice(_orders(bench, each_level=False), _TIMED_ORDERS)]
     hear, times = load(model), []
     for clip in [clips[0], *clips]:
         started = time.perf_counter()
