@@ -12,6 +12,8 @@ from armilu.values.wording import spoken_words
 
 #: Without the prompt, a word that was really said is seldom less likely than this, in nats.
 _SUSPECT = -6.0
+#: A prompt forces one short value. If more words in a row differ, Whisper is simply lost without it.
+_MAX_FORCED_WORDS = 2
 #: The allowance for a first word, which has no context.
 _FIRST_WORD = 5.0
 #: How much likelier other words must be to replace a suspect one, at each clarity in decibels. In loud noise, Whisper
@@ -37,7 +39,8 @@ def unforced(whisper: Whisper, clip: Clip, language: str, text: str, most: int) 
     keys, other_keys = (["".join(spoken_words(word.casefold())) for word in some] for some in (words, others))
     for change, first, stop, start, end in reversed(SequenceMatcher(None, keys, other_keys, False).get_opcodes()):
         ours, theirs = scores[first:stop], other_scores[start:end]
-        is_forced = change == "replace" and min(ours) <= _SUSPECT and sum(theirs) >= sum(ours) + lead
+        is_suspect = change == "replace" and len(ours) <= _MAX_FORCED_WORDS and min(ours) <= _SUSPECT
+        is_forced = is_suspect and sum(theirs) >= sum(ours) + lead
         if is_forced and not sound_alike(" ".join(words[first:stop]), " ".join(others[start:end])):
             words[first:stop] = others[start:end]
     return " ".join(words)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import product
 
 from jellyfish import levenshtein_distance, metaphone
 from text_to_num import alpha2digit
@@ -19,10 +20,18 @@ def sound_alike(one: str, other: str) -> bool:
 
     >>> sound_alike("Zyrtec", "sir tech"), sound_alike("twelve ounce", "12-ounce"), sound_alike("latte", "lassi")
     (True, True, False)
+    >>> sound_alike("stomach", "stir muck"), sound_alike("cappuccino", "cola")
+    (True, False)
     """
     first, second = "".join(_words(one)), "".join(_words(other))
-    sounds = metaphone(first), metaphone(second)
-    return _numbers(first) == _numbers(second) and 4 * levenshtein_distance(*sounds) <= max(map(len, sounds))
+    pairs = product(_pronunciations(first), _pronunciations(second))
+    return _numbers(first) == _numbers(second) and any(4 * levenshtein_distance(*p) <= max(map(len, p)) for p in pairs)
+
+
+def _pronunciations(letters: str) -> set[str]:
+    """Return the consonants that some letters may stand for: `ch` can be a `k`, and many accents drop an `r`."""
+    spellings = (letters, re.sub(r"(?<!t)ch", "k", letters))
+    return {metaphone(form) for text in spellings for form in (text, re.sub(r"(?<=[aeiou])r(?![aeiou])", "", text))}
 
 
 class SoundMatcher:
