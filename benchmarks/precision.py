@@ -18,10 +18,10 @@ def _compare(name: str, fast: Path, exact: Path, bench: Bench) -> list[Any]:
 
 def precision(bench: Bench) -> None:
     """Turn accuracy in each model's default number format, beside fp32."""
-    small = bench.trained("starter", "minilm")
-    exported = bench.made("starter-int8", lambda out: run(*ARMILU, "export", "--model", small, "--out", out))
+    small = bench.trained("minilm", "minilm")
+    exported = bench.made("minilm-int8", lambda out: run(*ARMILU, "export", "--model", small, "--out", out))
     models = [
-        ("Starter, int8", exported, small),
+        ("The recipe minilm, int8", exported, small),
         ("t5-small generator", bench.generator, bench.generator),
         ("mBERT tagger, one epoch", bench.tagger, bench.tagger),
     ]

@@ -72,7 +72,7 @@ def _commands() -> Iterator[str]:
     yield (
         "Results go to standard output, and progress to standard error. A mistake gives one line and a non-zero exit "
         "status. `parse` and `score` are in the core, `serve` and `demo` need the extras of those names, and the rest "
-        "need `train`."
+        "need `train`. Recordings also need `speech`."
     )
     for run, add_options in COMMANDS:
         formatter = partial(HelpFormatter, width=116, max_help_position=34)

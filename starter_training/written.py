@@ -24,7 +24,7 @@ _SMALL_TALK_SHARE = 0.25
 
 
 def written_turns(ontology: Ontology) -> list[Turn]:
-    """Read the files of turns. Raises DataError, with the line, for a mark that is malformed or whose name `ontology` lacks."""
+    """Read the files of turns. Raises DataError, with the line, for a malformed mark or a name that is unknown."""
     slots = {name: SlotSchema() for found in ontology.slots.values() for name in found}
     schema, turns = Schema("en", dict.fromkeys(ontology.slots, ""), slots), []
     for path in sorted(_FOLDER.glob("*.txt")):
