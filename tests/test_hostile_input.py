@@ -123,6 +123,7 @@ def test_a_record_with_any_value_anywhere(tmp_path_factory, layout, data, value)
 
 
 @given(changes=st.lists(st.tuples(st.floats(0, 0.999), st.integers(0, 255)), min_size=1, max_size=4))
+@example(changes=[(0.875, ord("\n"))])
 def test_a_damaged_archive(tmp_path_factory, changes):
     content = bytearray((path := write_archive(tmp_path_factory.mktemp("fuzz") / "a.zip", MULTIWOZ)).read_bytes())
     for where, byte in changes:

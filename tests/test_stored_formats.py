@@ -40,6 +40,7 @@ def test_saving_a_config_and_reading_it_are_inverse(name, tmp_path):
     saved, stored = (json.loads((folder / "armilu.json").read_text()) for folder in (tmp_path, STORED / name))
     added = {"schema": {}, "checksums": {}, "read_symbols": False, "pooling": "cls", "synonym_slots": {}, "affixes": {}}
     added |= {"splits_addresses": False, "types": {}, "combinations": []}
+    added |= {"wording": {"pairs": {}, "rare_share": 1.0, "is_english": False}}
     assert saved.items() <= (stored | added | {"format_version": 4}).items()
 
 

@@ -45,6 +45,8 @@ def open_archive(path: Path) -> zipfile.Path:
     """Return the top of an archive as a folder. Raises DataError if it is damaged, or too large once unpacked."""
     with unpacking(path):
         archive = zipfile.ZipFile(path)
+    if odd := next((name for name in archive.namelist() if "\n" in name), None):
+        raise DataError(f"{path}: the name {odd!r:.60} in it has a line break, so it seems damaged; get a fresh copy")
     check_unpacked_size(archive, path)
     return zipfile.Path(archive)
 
