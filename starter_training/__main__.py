@@ -1,6 +1,7 @@
 """Rebuild the starter model that ships in the package: `python -m starter_training --data DIR --work DIR`."""
 
 import argparse
+import re
 from pathlib import Path
 
 import armilu
@@ -29,10 +30,12 @@ labelled = write_labelled(options.data, work / "labelled")
 student = armilu.train(
     armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path,
     work / "student",
-    recipe=Path(__file__).with_name("recipe.toml"),
+    recipe=Path(__file__).with_name("travel.toml"),
     unlabelled=write_unlabelled(options.data, work / "unlabelled.jsonl"),
     teacher=teacher,
 )
 starter = armilu.export(student, work / "starter", data=gold).path
 (starter / TRAINED_TURNS_FILE).unlink()  # It is large, and of use only to someone who has the data.
+card = starter / "README.md"  # Its examples load the package's own model, and not a folder.
+card.write_bytes(re.sub(rb'(, model=)?"\."\)(  #.*)?', b")", card.read_bytes()))
 print(starter)

@@ -13,6 +13,7 @@ from armilu.data.reading import read_corpus
 from armilu.data.rows import CONFIGS, turn_from_row
 from armilu.data.source import find_source
 from armilu.notation.frame import fold
+from benchmarks.few_shot_data import everyday
 
 
 @pytest.fixture(scope="module")
@@ -70,4 +71,11 @@ def test_every_turn_of_a_public_corpus_survives_its_row(corpora, source, sizes):
 
 
 def test_the_starter_model_is_accurate(cli, stand_in):
-    assert json.loads(cli("evaluate", "--data", stand_in, "--json").out)["turn_accuracy"] >= 0.77
+    assert json.loads(cli("evaluate", "--data", stand_in, "--json").out)["turn_accuracy"] >= 0.785
+
+
+def test_the_starter_model_understands_everyday_travel_talk(corpora):
+    tests = list(map(json.loads, (corpora / "everyday/travel/test.jsonl").read_bytes().splitlines()))
+    parses = armilu.load().parse([test["text"] for test in tests], [test["context"] for test in tests])
+    figures = everyday(tests, [parse.to_dict() for parse in parses])
+    assert (figures["right"] >= 80, figures["right when sure"] >= 92) == (True, True)

@@ -25,7 +25,7 @@ def test_writing_a_recipe_and_loading_it_are_inverse(name, tmp_path):
 
 
 def test_every_setting_of_the_first_release_keeps_its_key_and_its_value():
-    recorded = json.loads((ROOT / "src/armilu/starter/training.json").read_text())["recipe"]
+    recorded = json.loads((ROOT / "tests/stored/0.1.0/starter-recipe.json").read_text())
     tagger, generator = (load_recipe("minilm", kind=kind).to_dict() for kind in ("tagger", "generator"))
     assert (tagger | generator | {"kind": "tagger"}).items() >= recorded.items()
 
