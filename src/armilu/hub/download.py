@@ -11,6 +11,8 @@ from armilu.files import StrPath, staged
 from armilu.hub.failures import hub_cause
 
 _TIMEOUT_SECONDS = 60
+#: A socket refuses a timeout of weeks, which HF_HUB_ETAG_TIMEOUT may be set to in order to mean none at all.
+_LONGEST_TIMEOUT_SECONDS = 86_400
 
 
 def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) -> Path:
@@ -26,9 +28,10 @@ def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) 
     if not isinstance(name, str) or name.count("/") != 1 or name.startswith((".", "/")):
         raise HubError(f"{os.fspath(name)}: no such folder, and not a Hub id of the form owner/name")
 
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import constants, snapshot_download
     from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT_SECONDS)
     try:
         return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns, **hub))
     except GatedRepoError as error:

@@ -24,7 +24,7 @@ def choose_device(name: str | None = None) -> torch.device:
 def _limit_kernel_caches() -> None:
     """Stop oneDNN from keeping a compiled kernel for each of 1,024 shapes, which makes memory climb in a long job.
 
-    This is the one lasting change that ARMILU makes to its process. oneDNN reads these variables when it first runs,
+    This change to the process lasts. oneDNN reads these variables when it first runs,
     and torch has no function that sets them. Padding every batch to a few shapes is slower, and saves less memory.
     """
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "256")
