@@ -35,7 +35,7 @@ def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
     """Collect the benchmarks in the folder `data`. Settings are chosen on the `validation` split, never on `test`."""
     own = Path(__file__).parent / "everyday"
     assistants = [data / "everyday/bank", own / "parcels", own / "clinic", *([own / "gym"] if split == "test" else [])]
-    found = {path.name: Benchmark(path / "nlu.yml", _lines(path / "test.jsonl"), everyday) for path in assistants}
+    found = {path.name: Benchmark(path / "nlu.yml", read_rows(path / "test.jsonl"), everyday) for path in assistants}
     folds = [_nlupp(data / f"nlupp/banking/fold{n}.json") for n in range(20 if split == "test" else 8)]
     found["nlu++"] = Benchmark(_write(scratch / "nlupp.jsonl", folds[0]), [r for f in folds[1:] for r in f], f1_scores)
     few, others = _ten_of_each_intent(_rows(data / "snips/train"))
@@ -46,7 +46,7 @@ def benchmarks(data: Path, scratch: Path, split: str) -> dict[str, Benchmark]:
     few, tests = _ten_of_each_intent(_rows(data / "massive/de-DE_dev.jsonl"))
     found["german"] = Benchmark(_write(scratch / "german.jsonl", few), tests, f1_scores, ("--base", _MULTILINGUAL))
     for name in ("banking77", "clinc150"):
-        tests = _lines(data / f"ten_shot/{name}_validation.jsonl")
+        tests = read_rows(data / f"ten_shot/{name}_validation.jsonl")
         found[name] = Benchmark(data / f"ten_shot/{name}/train.jsonl", tests, intent_accuracy)
     return found
 
@@ -132,7 +132,8 @@ def _act(text: str, intent: str, slot: str, start: int, end: int) -> Row:
     return {"intent": intent, "slot": slot, "value": text[start:end], "start": start, "end": end}
 
 
-def _lines(file: Path) -> list[Row]:
+def read_rows(file: Path) -> list[Row]:
+    """Read a file of JSON Lines."""
     return list(map(json.loads, file.read_text(encoding="utf-8").splitlines()))
 
 

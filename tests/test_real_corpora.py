@@ -14,6 +14,7 @@ from armilu.data.rows import CONFIGS, turn_from_row
 from armilu.data.source import find_source
 from armilu.notation.frame import fold
 from benchmarks.few_shot_data import everyday
+from benchmarks.starter_accuracy import parsed_travel_turns
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +76,5 @@ def test_the_starter_model_is_accurate(cli, stand_in):
 
 
 def test_the_starter_model_understands_everyday_travel_talk(corpora):
-    tests = list(map(json.loads, (corpora / "everyday/travel/test.jsonl").read_bytes().splitlines()))
-    parses = armilu.load().parse([test["text"] for test in tests], [test["context"] for test in tests])
-    figures = everyday(tests, [parse.to_dict() for parse in parses])
+    figures = everyday(*parsed_travel_turns(corpora))
     assert (figures["right"] >= 80, figures["right when sure"] >= 92) == (True, True)
