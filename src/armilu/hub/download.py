@@ -11,7 +11,7 @@ from armilu.files import StrPath, staged
 from armilu.hub.failures import hub_cause
 
 _TIMEOUT_SECONDS = 60
-#: A socket refuses a timeout of weeks, which HF_HUB_ETAG_TIMEOUT may be set to in order to mean none at all.
+#: HF_HUB_ETAG_TIMEOUT may be set to many years, to mean no limit, but a socket refuses such a timeout.
 _LONGEST_TIMEOUT_SECONDS = 86_400
 
 
