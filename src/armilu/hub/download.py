@@ -15,6 +15,13 @@ _TIMEOUT_SECONDS = 60
 _LONGEST_TIMEOUT_SECONDS = 86_400
 
 
+def limit_hub_timeout() -> None:
+    """Shorten the Hub client's timeout, if it is so long that every download would fail."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT_SECONDS)
+
+
 def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) -> Path:
     """Return the folder called `name` if there is one, and otherwise download the Hub repository of that name.
 
@@ -28,10 +35,10 @@ def find_folder(name: StrPath, repo_type: str, patterns: list[str], **hub: Any) 
     if not isinstance(name, str) or name.count("/") != 1 or name.startswith((".", "/")):
         raise HubError(f"{os.fspath(name)}: no such folder, and not a Hub id of the form owner/name")
 
-    from huggingface_hub import constants, snapshot_download
+    from huggingface_hub import snapshot_download
     from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
 
-    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT_SECONDS)
+    limit_hub_timeout()
     try:
         return Path(snapshot_download(name, repo_type=repo_type, allow_patterns=patterns, **hub))
     except GatedRepoError as error:

@@ -10,6 +10,7 @@ import torch
 import transformers
 
 from armilu.errors import ModelError
+from armilu.hub.download import limit_hub_timeout
 from armilu.hub.failures import hub_cause
 from armilu.models.base_weights import read_weights
 from armilu.models.hardware import attention_for, choose_device
@@ -22,6 +23,7 @@ type BaseTokenizer = Any
 
 @contextmanager
 def _loading(base: str) -> Iterator[None]:
+    limit_hub_timeout()
     try:
         with quietly(), _one_weight_format():
             yield
