@@ -1,12 +1,14 @@
 """Rebuild the starter model that ships in the package: `python -m starter_training --data DIR --work DIR`."""
 
 import argparse
-import re
 from pathlib import Path
 
 import armilu
+from armilu.data.dataset import open_dataset
+from armilu.models.kinds import read_config
 from armilu.models.trained_turns import TRAINED_TURNS_FILE
-from starter_training.sources import GOLD, write_labelled, write_unlabelled
+from armilu.training.card import TrainingRecord, write_card
+from starter_training.sources import write_labelled, write_unlabelled
 
 _NAME = "a MultiWOZ 2.1 sample, with everyday travel turns"
 _CREDIT = (
@@ -23,19 +25,19 @@ parser.add_argument("--work", type=Path, required=True, help="a folder for every
 options = parser.parse_args()
 work = options.work
 
-gold = armilu.build(options.data / GOLD, out=work / "gold", name="a MultiWOZ 2.1 sample").path
+gold = armilu.build(options.data / "multiwoz_stand_in", out=work / "gold", name="a MultiWOZ 2.1 sample").path
 if not (teacher := work / "teacher-int8").exists():
     armilu.export(armilu.train(gold, work / "teacher", recipe="minilm"), teacher)
-labelled = write_labelled(options.data, work / "labelled")
+gold_dataset = open_dataset(gold)
+labelled = write_labelled(gold_dataset, options.data, work / "labelled")
 student = armilu.train(
     armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path,
     work / "student",
     recipe=Path(__file__).with_name("travel.toml"),
-    unlabelled=write_unlabelled(options.data, work / "unlabelled.jsonl"),
+    unlabelled=write_unlabelled(gold_dataset, options.data, work / "unlabelled.jsonl"),
     teacher=teacher,
 )
 starter = armilu.export(student, work / "starter", data=gold).path
 (starter / TRAINED_TURNS_FILE).unlink()  # It is large, and of use only to someone who has the data.
-card = starter / "README.md"  # Its examples load the package's own model, and not a folder.
-card.write_bytes(re.sub(rb'(, model=)?"\."\)(  #.*)?', b")", card.read_bytes()))
+write_card(starter, TrainingRecord.load(starter), read_config(starter), starter.name, is_packaged=True)
 print(starter)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from armilu.data.dataset import open_dataset
+from armilu.data.dataset import Dataset
 from armilu.data.schema_file import read_schema_file
 from armilu.models.ontology import Ontology
 from armilu.notation import dumps
@@ -18,17 +18,16 @@ from starter_training.schema_guided import schema_guided_turns
 from starter_training.silver import unlabelled_turns
 from starter_training.written import made_turns, written_turns
 
-GOLD = "multiwoz_stand_in"
 _SCHEMA_FILE = Path(__file__).with_name("schema.yml")
 _SCHEMA_GUIDED_TURNS = 1500
 #: One written turn in this many is for validation.
 _HELD_OUT_EVERY = 10
 
 
-def write_labelled(data: Path, out: Path) -> Path:
+def write_labelled(gold: Dataset, data: Path, out: Path) -> Path:
     """Write the gold turns in their own splits, together with the everyday turns, into a new folder."""
-    dataset, schema, rng = open_dataset(data / GOLD, None), read_schema_file(_SCHEMA_FILE, []), random.Random(0)
-    splits = {split: dataset.turns(split) for split in dataset.sizes}
+    schema, rng = read_schema_file(_SCHEMA_FILE, []), random.Random(0)
+    splits = {split: gold.turns(split) for split in gold.sizes}
     table, is_reserved = learn_canonical_values(splits["train"]), is_for_evaluation(data)
     written = written_turns(Ontology.from_meanings(turn.meaning for turn in splits["train"]))
     written = [turn for turn in written if not is_reserved(turn)]
@@ -48,10 +47,9 @@ def write_labelled(data: Path, out: Path) -> Path:
     return out
 
 
-def write_unlabelled(data: Path, out: Path) -> Path:
+def write_unlabelled(gold: Dataset, data: Path, out: Path) -> Path:
     """Write MultiWOZ's training turns, with their evidence, to a file."""
-    gold = open_dataset(data / GOLD, None).turns("train")
-    turns = unlabelled_turns(data / "multiwoz_train_silver/dialogues.jsonl.gz", gold)
+    turns = unlabelled_turns(data / "multiwoz_train_silver/dialogues.jsonl.gz", gold.turns("train"))
     _write(out, ({"text": turn.text, "context": turn.context, "penman": dumps(turn.meaning)} for turn in turns))
     return out
 

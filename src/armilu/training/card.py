@@ -7,7 +7,7 @@ from typing import Any, Self
 from armilu.errors import ModelError
 from armilu.files import read_json, write_json
 from armilu.hub.cards import fill, known_metadata
-from armilu.models.config import ModelConfig
+from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.kinds import model_kind
 from armilu.notation.turn import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
@@ -43,6 +43,8 @@ class TrainingRecord:
     final_fit_turns: int = 0
     #: How many unlabelled turns it learnt as well, with the labels that teachers gave them.
     unlabelled_turns: int = 0
+    #: If the base is one of ARMILU's checkpoints, the pretrained model that this line of checkpoints started from.
+    first_base: str = ""
     armilu_version: str = __version__
 
     @classmethod
@@ -55,8 +57,19 @@ class TrainingRecord:
             raise ModelError(f"{folder / RECORD_FILE}: it is not a record of training ({error})") from None
 
 
-def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: str) -> None:
-    """Write a checkpoint's `training.json`, and its card as `README.md`. `name` is the card's title."""
+def first_base(base: Path) -> str:
+    """Return the pretrained model that a checkpoint descends from, or an empty string if `base` is no checkpoint."""
+    if not all((base / name).is_file() for name in (CONFIG_FILE, RECORD_FILE)):
+        return ""
+    record = TrainingRecord.load(base)
+    return record.first_base or record.recipe["base"]
+
+
+def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: str, is_packaged: bool = False) -> None:
+    """Write a checkpoint's `training.json`, and its card as `README.md`. `name` is the card's title.
+
+    If the model `is_packaged` with ARMILU, the card's examples load it without naming a folder.
+    """
     write_json(folder / RECORD_FILE, asdict(record))
     kind = model_kind(config.kind)
     header = {
@@ -69,6 +82,7 @@ def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: 
     }
     values = {
         "run": record,
+        "is_packaged": is_packaged,
         "config": config,
         "limits": kind.limits,
         "headlines": HEADLINES,

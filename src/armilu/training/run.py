@@ -23,7 +23,7 @@ from armilu.models.trained_turns import EarlierPredictions, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.signals import deferred_stop
-from armilu.training.card import TrainingRecord, write_card
+from armilu.training.card import TrainingRecord, first_base, write_card
 from armilu.training.final_fit import predictions_before, turns_to_add
 from armilu.training.loop import EpochResult, TrainingLoop
 from armilu.training.privacy import without_quoted_constants
@@ -76,6 +76,7 @@ class Run:
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
+        self.first_base = first_base(Path(folder.recipe.model.base_location))
         self.training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
         self.held_out, learner = turns_to_add(folder), self._learner(self.training)
         sizes = len(learner.examples), len(validation.turns)
@@ -189,6 +190,7 @@ class Run:
             recipe_name=Path(self.recipe_name).stem,
             recipe=public_settings(folder.recipe),
             base_on_hub=not Path(folder.recipe.model.base_location).exists(),
+            first_base=self.first_base,
             data=folder.dataset.name,
             credit=folder.dataset.credit,
             training_turns=len(learner.examples),

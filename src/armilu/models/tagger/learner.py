@@ -11,10 +11,11 @@ import torch
 from torch import Tensor, nn
 
 from armilu.files import BASE_NAME
-from armilu.models.config import UNCALIBRATED
+from armilu.models.config import CONFIG_FILE, UNCALIBRATED
 from armilu.models.embeddings import init_new_embeddings
 from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
+from armilu.models.kinds import read_config
 from armilu.models.learner import Example, Learner
 from armilu.models.options import LARGE_DATA
 from armilu.models.parser import Parser
@@ -62,12 +63,14 @@ class TaggerLearner(Learner[TaggerConfig]):
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
         self.layer: OutputLayer | None = None
-        if pooling == "cls":
-            self._start_at_prior()
-        else:
+        continues = self._base_has_these_outputs()
+        if pooling != "cls":
             self.network.classifier.requires_grad_(False)
             self.layer = OutputLayer(self.outputs, self.network.classifier.in_features, _OWN_RATES[pooling])
-            self._start_from_labels(self.layer)
+            self.layer.start_at(self._rows_of_base() if continues else self._rows_from_labels())
+            self.commit()
+        elif not continues:
+            self._start_at_prior()
         if pooling == "clauses" and options.base == BASE_NAME:
             self.config = replace(self.config, calibration=_BASE_CALIBRATION)
 
@@ -129,12 +132,30 @@ class TaggerLearner(Learner[TaggerConfig]):
             rows = self.layer.rows()
             self.network.classifier.weight.copy_(rows[:, :-1])
             self.network.classifier.bias.copy_(rows[:, -1])
-        if self.config.pooling == "clauses":
-            more_intents = max(1, self.outputs.intent_count / _USUAL_INTENTS)
-            self.network.classifier.bias[NO_INTENT] += _NO_INTENT_GROWTH * math.log(more_intents)
+            self.network.classifier.bias[NO_INTENT] += self._no_intent_bonus()
 
-    def _start_from_labels(self, layer: OutputLayer) -> None:
-        """Start each output from its label's name and description, and from its examples."""
+    def _no_intent_bonus(self) -> float:
+        """Return what a saved tagger adds to the log odds that a clause has no intent. It is 0 without clauses."""
+        more_intents = max(1, self.outputs.intent_count / _USUAL_INTENTS)
+        return _NO_INTENT_GROWTH * math.log(more_intents) if self.config.pooling == "clauses" else 0
+
+    def _base_has_these_outputs(self) -> bool:
+        """Tell whether the base is one of our taggers with the same outputs, so that training can go on from them."""
+        if not ((base := Path(self.options.base_location)) / CONFIG_FILE).is_file():
+            return False
+        earlier = read_config(base)
+        if not isinstance(earlier, TaggerConfig):
+            return False
+        return (earlier.pooling, LabelEncoder(earlier).names) == (self.config.pooling, self.outputs.names)
+
+    def _rows_of_base(self) -> Tensor:
+        """Return the outputs that the base learnt, each with its bias in the last column."""
+        rows = torch.column_stack([self.network.classifier.weight, self.network.classifier.bias])
+        rows[NO_INTENT, -1] -= self._no_intent_bonus()
+        return rows
+
+    def _rows_from_labels(self) -> Tensor:
+        """Make each output from its label's name and description, and from its examples."""
         network, device = self.network.eval(), choose_device()
         maker = output_maker_for(network, Path(self.options.base_location))
         examples = random.Random(0).sample(self.examples, min(len(self.examples), LARGE_DATA))
@@ -142,8 +163,8 @@ class TaggerLearner(Learner[TaggerConfig]):
             (self.encoder.encode(text) or self.encoder.encode("?"))[0]
             for text in label_texts(self.outputs, self.config.schema)
         ]
-        layer.start_at(first_outputs(network.to(device), maker.to(device), self.outputs, examples, names))
-        self.to(device).commit()
+        self.to(device)
+        return first_outputs(network, maker.to(device), self.outputs, examples, names)
 
     @torch.no_grad()
     def _start_at_prior(self) -> None:

@@ -1,0 +1,53 @@
+"""Training whose base is one of ARMILU's own checkpoints."""
+
+import json
+import shutil
+
+import pytest
+import torch
+from conftest import KINDS
+
+import armilu
+from armilu.data.dataset import open_dataset
+from armilu.models.networks import load_network
+from armilu.models.tagger import learner as tagger_learner
+from armilu.models.tagger.config import AUTO_CLASS
+from armilu.training.card import TrainingRecord
+from armilu.training.recipe import stored_recipe
+from armilu.training.run import make_learner
+
+
+def starting_weights(checkpoint, turns, **changes):
+    """Return the network from which a new run would start, with a checkpoint as its base and with that one's recipe."""
+    learner = make_learner(
+        stored_recipe(TrainingRecord.load(checkpoint).recipe | {"base": str(checkpoint)} | changes), turns
+    )
+    return learner.network.cpu()
+
+
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind.endswith("tagger")])
+def test_a_tagger_with_the_same_labels_starts_as_its_base_ended(trained, data, kind):
+    network = starting_weights(trained(kind), open_dataset(data).turns("train"))
+    torch.testing.assert_close(network.state_dict(), load_network(trained(kind), AUTO_CLASS).state_dict())
+
+
+def test_the_bonus_for_having_no_intent_is_not_added_twice(trained, data, monkeypatch):
+    monkeypatch.setattr(tagger_learner, "_USUAL_INTENTS", 1)
+    network = starting_weights(base := trained("clause-tagger"), open_dataset(data).turns("train"))
+    torch.testing.assert_close(network.classifier.bias, load_network(base, AUTO_CLASS).classifier.bias)
+
+
+def test_outputs_that_were_read_in_another_way_start_afresh(trained, data):
+    network = starting_weights(base := trained("bert-tagger"), open_dataset(data).turns("train"), pooling="tokens")
+    earlier = load_network(base, AUTO_CLASS).classifier.weight
+    assert network.classifier.weight.shape == earlier.shape
+    assert not torch.allclose(network.classifier.weight, earlier, atol=0.01)
+
+
+def test_the_licence_of_the_first_base_stays_on_the_card_of_each_descendant(trained, data, tmp_path):
+    base = shutil.copytree(trained("bert-tagger"), tmp_path / "first")
+    record = json.loads((base / "training.json").read_text())
+    (base / "training.json").write_text(json.dumps(record | {"recipe": record["recipe"] | {"base": "armilu-base"}}))
+    for name in ("second", "third"):
+        base = armilu.train(data, tmp_path / name, recipe="bio-mbert", base=base, max_steps=1).path
+        assert "`armilu-base`, which is under CC BY-SA 4.0" in (base / "README.md").read_text()
