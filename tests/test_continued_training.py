@@ -12,6 +12,7 @@ from armilu.data.dataset import open_dataset
 from armilu.models.networks import load_network
 from armilu.models.tagger import learner as tagger_learner
 from armilu.models.tagger.config import AUTO_CLASS
+from armilu.models.trained_turns import not_among, read_hashes, save_trained_turns
 from armilu.training.card import TrainingRecord
 from armilu.training.recipe import stored_recipe
 from armilu.training.run import make_learner
@@ -51,3 +52,14 @@ def test_the_licence_of_the_first_base_stays_on_the_card_of_each_descendant(trai
     for name in ("second", "third"):
         base = armilu.train(data, tmp_path / name, recipe="bio-mbert", base=base, max_steps=1).path
         assert "`armilu-base`, which is under CC BY-SA 4.0" in (base / "README.md").read_text()
+
+
+@pytest.mark.parametrize(("share", "named"), [(0.5, "without the turns that"), (1, "which the base had learnt")])
+def test_turns_that_the_base_learnt_are_not_taken_as_held_out(trained, data, tmp_path, share, named):
+    base = shutil.copytree(trained("bert-tagger"), tmp_path / "first")
+    validation = open_dataset(data).turns("validation")
+    save_trained_turns(base, learnt := validation[: int(share * len(validation))], {})
+    second = armilu.train(data, tmp_path / "second", recipe="bio-mbert", base=base, max_steps=1)
+    assert named in second.validated_on
+    assert second.scores["turns"] == (len(not_among(validation, read_hashes(base))) or len(validation))
+    assert not_among(learnt, read_hashes(second.path)) == []

@@ -10,7 +10,7 @@ predictions hold labels and offsets, and no text either.
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,9 +45,12 @@ class HeldOut(NamedTuple):
         return [items[n] for n in self.positions]
 
 
-def save_trained_turns(folder: Path, turns: Iterable[Turn], earlier: Mapping[str, Any]) -> None:
-    """Write the record into a checkpoint's folder."""
-    record = {"format_version": FORMAT_VERSION, "hashes": sorted(set(map(_hash, turns)))}
+def save_trained_turns(
+    folder: Path, turns: Iterable[Turn], earlier: Mapping[str, Any], inherited: Set[str] = frozenset()
+) -> None:
+    """Write the record into a checkpoint's folder. `inherited` has the hashes of the turns that its base learnt."""
+    record = {"format_version": FORMAT_VERSION, "hashes": sorted({*map(_hash, turns), *inherited})}
+    earlier = {key: prediction for key, prediction in earlier.items() if key not in inherited}
     write_json(folder / TRAINED_TURNS_FILE, record | ({"before_final_fit": earlier} if earlier else {}))
 
 
@@ -67,6 +70,16 @@ def _restored(turn: Turn, stored: Any) -> Prediction:
         for number, intent, slot, value, start, end in stored["acts"]
     )
     return Prediction(from_numbered_acts(acts), float(stored["confidence"]))
+
+
+def read_hashes(folder: Path) -> set[str]:
+    """Return the hashes of the turns that the model in a folder trained on. There are none if it has no record."""
+    return _read(path)[0] if (path := folder / TRAINED_TURNS_FILE).is_file() else set()
+
+
+def not_among(turns: Iterable[Turn], hashes: Set[str]) -> list[Turn]:
+    """Return the turns that have none of some hashes."""
+    return [turn for turn in turns if _hash(turn) not in hashes]
 
 
 def read_earlier(folder: Path) -> EarlierPredictions:

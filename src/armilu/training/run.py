@@ -19,7 +19,7 @@ from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind, read_config
 from armilu.models.learner import Learner
-from armilu.models.trained_turns import EarlierPredictions, save_trained_turns
+from armilu.models.trained_turns import EarlierPredictions, read_hashes, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.signals import deferred_stop
@@ -76,8 +76,11 @@ class Run:
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        self.first_base = first_base(Path(folder.recipe.model.base_location))
-        self.training, validation = training_and_validation(folder.dataset, folder.held_out_dialogues, folder.recipe)
+        base = Path(folder.recipe.model.base_location)
+        self.first_base, self.learnt_by_base = first_base(base), read_hashes(base)
+        self.training, validation = training_and_validation(
+            folder.dataset, folder.held_out_dialogues, folder.recipe, self.learnt_by_base
+        )
         self.held_out, learner = turns_to_add(folder), self._learner(self.training)
         sizes = len(learner.examples), len(validation.turns)
         self._log("Training on {:,} turns; validating on {:,}: {}.".format(*sizes, validation.name))
@@ -216,7 +219,8 @@ class Run:
         record = replace(record, unlabelled_turns=len(self.loop.pseudo_labelled))
         with staged(self.folder.path, last=CONFIG_FILE) as draft:
             self.loop.learner.save(draft, config)
-            save_trained_turns(draft, [*self.loop.learner.turns, *self.loop.pseudo_labelled], earlier)
+            turns = [*self.loop.learner.turns, *self.loop.pseudo_labelled]
+            save_trained_turns(draft, turns, earlier, self.learnt_by_base)
             write_card(draft, record, config, self.folder.path.resolve().name)
 
     def _log_types(self, learner: Learner[Any], before: dict[str, str]) -> None:

@@ -1,7 +1,7 @@
 """Choose the turns to validate on, score a model on them, and decide which checkpoint is the best."""
 
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Set
 from dataclasses import replace
 from itertools import batched, takewhile
 from typing import Any, NamedTuple
@@ -14,6 +14,7 @@ from armilu.data.dataset import Dataset
 from armilu.models.calibration import fit_calibration
 from armilu.models.config import ModelConfig
 from armilu.models.learner import Learner
+from armilu.models.trained_turns import not_among
 from armilu.notation import Turn
 from armilu.scoring import Scores, score
 from armilu.scoring.metric import exact_matches
@@ -35,11 +36,12 @@ class ValidationSet(NamedTuple):
 
 
 def training_and_validation(
-    dataset: Dataset, held_out_dialogues: Collection[str], recipe: Recipe
+    dataset: Dataset, held_out_dialogues: Collection[str], recipe: Recipe, learnt_by_base: Set[str] = frozenset()
 ) -> tuple[list[Turn], ValidationSet]:
     """Return the turns to train on and the set to validate on.
 
     Without a validation split, the `held_out_dialogues` of the training split serve. Without those, all of it does.
+    `learnt_by_base` has the hashes of the turns that the base trained on, which are not held out any more.
     """
     training = dataset.turns("train")
     if "validation" in dataset.sizes:
@@ -51,6 +53,12 @@ def training_and_validation(
     else:
         name = "the training turns themselves, since the data has no validation split"
         validation = ValidationSet(training, name, held_out=False)
+    if validation.held_out and (unseen := not_among(validation.turns, learnt_by_base)) != validation.turns:
+        validation = (
+            ValidationSet(unseen, f"{validation.name}, without the turns that the base had learnt")
+            if unseen
+            else ValidationSet(validation.turns, f"{validation.name}, which the base had learnt", held_out=False)
+        )
     if joined := list(TurnJoiner(validation.turns, recipe.augmentation).turns(random.Random(0))):
         name = f"{validation.name}, and {len(joined):,} turns joined from those"
         validation = validation._replace(turns=validation.turns + joined, name=name)

@@ -63,15 +63,17 @@ class TaggerLearner(Learner[TaggerConfig]):
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
         self.layer: OutputLayer | None = None
-        continues = self._base_has_these_outputs()
+        earlier = self._base_with_these_outputs()
         if pooling != "cls":
             self.network.classifier.requires_grad_(False)
             self.layer = OutputLayer(self.outputs, self.network.classifier.in_features, _OWN_RATES[pooling])
-            self.layer.start_at(self._rows_of_base() if continues else self._rows_from_labels())
+            self.layer.start_at(self._rows_of_base() if earlier else self._rows_from_labels())
             self.commit()
-        elif not continues:
+        elif not earlier:
             self._start_at_prior()
-        if pooling == "clauses" and options.base == BASE_NAME:
+        if earlier:
+            self.config = replace(self.config, calibration=earlier.calibration)
+        elif pooling == "clauses" and options.base == BASE_NAME:
             self.config = replace(self.config, calibration=_BASE_CALIBRATION)
 
     def can_learn(self, turn: Turn) -> bool:
@@ -139,14 +141,13 @@ class TaggerLearner(Learner[TaggerConfig]):
         more_intents = max(1, self.outputs.intent_count / _USUAL_INTENTS)
         return _NO_INTENT_GROWTH * math.log(more_intents) if self.config.pooling == "clauses" else 0
 
-    def _base_has_these_outputs(self) -> bool:
-        """Tell whether the base is one of our taggers with the same outputs, so that training can go on from them."""
-        if not ((base := Path(self.options.base_location)) / CONFIG_FILE).is_file():
-            return False
-        earlier = read_config(base)
-        if not isinstance(earlier, TaggerConfig):
-            return False
-        return (earlier.pooling, LabelEncoder(earlier).names) == (self.config.pooling, self.outputs.names)
+    def _base_with_these_outputs(self) -> TaggerConfig | None:
+        """Return the base's config if it is one of our taggers with the same outputs, which are then kept."""
+        base = Path(self.options.base_location)
+        earlier = read_config(base) if (base / CONFIG_FILE).is_file() else None
+        if isinstance(earlier, TaggerConfig) and earlier.pooling == self.config.pooling:
+            return earlier if LabelEncoder(earlier).names == self.outputs.names else None
+        return None
 
     def _rows_of_base(self) -> Tensor:
         """Return the outputs that the base learnt, each with its bias in the last column."""
