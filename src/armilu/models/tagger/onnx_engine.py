@@ -48,7 +48,10 @@ def _session(path: Path, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # An idle thread must leave its core free.
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    # The kernel that fuses an addition with a layer norm is several times slower than the two that it replaces.
+    return onnxruntime.InferenceSession(
+        path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+    )
 
 
 def _run(session: onnxruntime.InferenceSession, source: EncodedInput) -> Logits:
