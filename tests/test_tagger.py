@@ -155,6 +155,15 @@ def test_the_engine_computes_what_the_stock_network_does(trained, kind):
         assert logits[: len(source.ids)] == pytest.approx(expected, abs=1e-4)
 
 
+@pytest.mark.parametrize("base", ["bert", "mt5"])
+def test_a_tagger_with_fewer_layers_keeps_the_first_and_loads_again(bases, tmp_path, base):
+    whole, shallow = (make_learner(load_recipe("tagger", base=str(bases / base), layers=n), TURNS[-3:]) for n in (0, 1))
+    shallow.save(tmp_path, shallow.config)
+    kept, weights = load_network(tmp_path, AUTO_CLASS).state_dict(), whole.network.state_dict()
+    assert kept.keys() < weights.keys()
+    torch.testing.assert_close(kept, {name: weights[name] for name in kept})
+
+
 def test_a_generator_is_not_exported(cli, trained, tmp_path):
     assert (
         "a generator cannot be exported"

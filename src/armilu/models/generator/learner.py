@@ -20,10 +20,10 @@ from armilu.models.generator.model import Generator
 from armilu.models.generator.steps import find_copy
 from armilu.models.inputs import EncodedInput
 from armilu.models.learner import Example, Learner
-from armilu.models.networks import Network
 from armilu.models.ontology import Ontology, as_constant
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_base
+from armilu.models.pruning import prune_decoder
 from armilu.notation import Frame, Turn
 from armilu.values.schema import Schema
 
@@ -49,7 +49,7 @@ class GeneratorLearner(Learner[GeneratorConfig]):
         self.output_encoder = OutputEncoder(self.config, self.encoder.tokenizer)
         self.examples = [self.example(source, turn) for source, turn in self.labelled]
         self.network = load_base(options, AUTO_CLASS, MODEL_TYPES)
-        _prune_decoder(self.network, options.decoder_layers)
+        prune_decoder(self.network, options.decoder_layers)
         init_new_embeddings(self.network, self.new_tokens)
         self.fit_output_length(self.examples)
 
@@ -144,15 +144,6 @@ def _copied_constants(labelled: list[tuple[EncodedInput, Turn]]) -> set[str]:
                 if counts[constant] < _MIN_CONSTANT_COUNT and not find_copy(constant, source):
                     absent.add(constant)
     return {constant for constant, count in counts.items() if count < _MIN_CONSTANT_COUNT} - absent
-
-
-def _prune_decoder(network: Network, layers: int) -> None:
-    """Keep `layers` evenly spaced layers of the decoder, including the first, which holds the position bias."""
-    blocks = network.decoder.block
-    if 0 < layers < len(blocks):
-        kept = torch.linspace(0, len(blocks) - 1, layers).round().int().tolist()
-        network.decoder.block = torch.nn.ModuleList(blocks[n] for n in kept)
-        network.config.num_decoder_layers = network.decoder.config.num_layers = layers
 
 
 def _without_links(turn: Turn) -> Turn:

@@ -20,6 +20,7 @@ from armilu.models.learner import Example, Learner
 from armilu.models.options import LARGE_DATA
 from armilu.models.parser import Parser
 from armilu.models.pretrained import load_base
+from armilu.models.pruning import prune_encoder
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
 from armilu.models.tagger.design import design
 from armilu.models.tagger.labels import NO_INTENT, LabelEncoder, Logits
@@ -60,6 +61,7 @@ class TaggerLearner(Learner[TaggerConfig]):
         self.config = replace(self.config, overlaps=any(len(dict(found)) < len(found) for found in tags))
         names = dict(enumerate(self.outputs.names))
         self.network = load_base(options, AUTO_CLASS, id2label=names, label2id={name: n for n, name in names.items()})
+        prune_encoder(self.network, options.layers)
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
         self.layer: OutputLayer | None = None
