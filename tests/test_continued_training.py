@@ -9,12 +9,15 @@ from conftest import KINDS
 
 import armilu
 from armilu.data.dataset import open_dataset
+from armilu.errors import DataError, ModelError
+from armilu.files import STARTER
 from armilu.models.networks import load_network
-from armilu.models.tagger import learner as tagger_learner
+from armilu.models.tagger import labels
 from armilu.models.tagger.config import AUTO_CLASS
 from armilu.models.trained_turns import not_among, read_hashes, save_trained_turns
+from armilu.notation import Turn
 from armilu.training.card import TrainingRecord
-from armilu.training.recipe import stored_recipe
+from armilu.training.recipe import load_recipe, stored_recipe
 from armilu.training.run import make_learner
 
 
@@ -33,7 +36,7 @@ def test_a_tagger_with_the_same_labels_starts_as_its_base_ended(trained, data, k
 
 
 def test_the_bonus_for_having_no_intent_is_not_added_twice(trained, data, monkeypatch):
-    monkeypatch.setattr(tagger_learner, "_USUAL_INTENTS", 1)
+    monkeypatch.setattr(labels, "_USUAL_INTENTS", 1)
     network = starting_weights(base := trained("clause-tagger"), open_dataset(data).turns("train"))
     torch.testing.assert_close(network.classifier.bias, load_network(base, AUTO_CLASS).classifier.bias)
 
@@ -63,3 +66,37 @@ def test_turns_that_the_base_learnt_are_not_taken_as_held_out(trained, data, tmp
     assert named in second.validated_on
     assert second.scores["turns"] == (len(not_among(validation, read_hashes(base))) or len(validation))
     assert not_among(learnt, read_hashes(second.path)) == []
+
+
+@pytest.mark.parametrize("kind", ["bert-tagger", "clause-tagger"])
+def test_outputs_are_kept_by_name_when_labels_move_or_are_added(trained, data, kind):
+    new = Turn("What a day", armilu.loads("(s / small-talk)"))
+    network = starting_weights(trained(kind), [new, *open_dataset(data).turns("train")[::-1]])
+    earlier = load_network(trained(kind), AUTO_CLASS)
+    places = [network.config.label2id[earlier.config.id2label[n]] for n in range(earlier.config.num_labels)]
+    assert "small-talk" in network.config.label2id and places != sorted(places)
+    torch.testing.assert_close(network.classifier.weight[places], earlier.classifier.weight)
+
+
+def test_a_base_on_the_hub_is_known_as_a_checkpoint(hub, trained, data):
+    armilu.push(base := trained("clause-tagger"), "me/earlier")
+    network = starting_weights(base, open_dataset(data).turns("train"), base="me/earlier")
+    torch.testing.assert_close(network.state_dict(), load_network(base, AUTO_CLASS).state_dict())
+
+
+def test_an_export_is_refused_as_a_base(data, tmp_path):
+    with pytest.raises(ModelError, match="is an export; give the checkpoint"):
+        armilu.train(data, tmp_path / "out", base=STARTER)
+
+
+def test_the_card_names_the_bases_data_and_folds_are_refused(trained, data, tmp_path):
+    second = armilu.train(data, tmp_path / "second", recipe="bio-mbert", base=trained("bert-tagger"), max_steps=1)
+    assert "Its base is an earlier model, which had learnt" in (second.path / "README.md").read_text()
+    with pytest.raises(DataError, match="each fold would start from a model that may know it"):
+        armilu.evaluate(second, data=data, folds=2)
+
+
+def test_two_intents_without_slots_can_be_pooled_over_tokens(bases):
+    turns = [Turn("hello", armilu.loads("(g / greet)")), Turn("bye", armilu.loads("(b / bye)"))]
+    learner = make_learner(load_recipe("tagger", base=str(bases / "bert"), pooling="tokens"), turns)
+    assert learner.outputs.names == ["greet", "bye"]

@@ -13,6 +13,7 @@ from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperation
 
 from armilu.errors import HubError
 from armilu.files import bundled, read_text
+from armilu.hub.download import limit_hub_timeout
 from armilu.hub.failures import hub_cause, status_of
 
 #: The files that ARMILU writes into each kind of folder. No other file in a folder is uploaded.
@@ -45,6 +46,7 @@ class Repository:
     """
 
     def __init__(self, name: str, repo_type: str, public: bool = False, sdk: str = "static") -> None:
+        limit_hub_timeout()
         self.api, self.repo_type, self.public = HfApi(), repo_type, public
         #: Other repositories of the same study, to which this one's card will link.
         self.related: list[Repository] = []

@@ -8,12 +8,15 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import hf_hub_download
 
 from armilu.errors import ModelError
 from armilu.hub.download import limit_hub_timeout
 from armilu.hub.failures import hub_cause
 from armilu.models.base_weights import read_weights
+from armilu.models.config import CONFIG_FILE, ONNX_FILE
 from armilu.models.hardware import attention_for, choose_device
+from armilu.models.loading import model_folder
 from armilu.models.networks import Network, quietly
 from armilu.models.options import ModelOptions
 
@@ -47,6 +50,24 @@ def _one_weight_format() -> Iterator[None]:
     finally:
         if is_ours:
             os.environ.pop(variable, None)
+
+
+def base_checkpoint(options: ModelOptions) -> Path | None:
+    """Return the folder of the base if it is one of ARMILU's own models, downloading it if it is on the Hub.
+
+    Raises ModelError if it is an export, which has no weights that can be trained.
+    """
+    if not Path(place := options.base_location, CONFIG_FILE).is_file():
+        if Path(place).exists():
+            return None
+        limit_hub_timeout()
+        try:
+            hf_hub_download(place, CONFIG_FILE)
+        except Exception:  # If the base itself cannot be fetched, loading it says why.
+            return None
+    if ((folder := model_folder(place)) / ONNX_FILE).is_file():
+        raise ModelError(f"the base {options.base} is an export; give the checkpoint that it was made from")
+    return folder
 
 
 def load_tokenizer(options: ModelOptions) -> BaseTokenizer:

@@ -6,19 +6,24 @@ from torch import nn
 from armilu.errors import ModelError
 from armilu.models.networks import Network
 
+#: The types of network that keep their layers in one list, and whose config has no setting for each layer.
+_ALIKE_LAYERS = ("bert", "distilbert", "electra", "roberta", "xlm-roberta", "t5", "mt5")
 
-def prune_encoder(network: Network, layers: int) -> None:
-    """Keep some of the layers of a token classifier's encoder. With 0, or as many as it has, nothing changes.
 
-    Raises ModelError if the network has no list of its layers, as when they all share their weights.
+def prune_encoder(network: Network, layers: int) -> bool:
+    """Keep at most some layers of a token classifier's encoder, or with 0 all of them. Tell whether any were removed.
+
+    Raises ModelError if the network is of a type whose layers cannot simply be removed.
     """
-    if not 0 < layers < (depth := network.config.num_hidden_layers):
-        return
+    config = network.config
+    if not layers or layers >= (depth := config.num_hidden_layers):
+        return False
+    if config.model_type not in _ALIKE_LAYERS:
+        raise ModelError(f"--layers needs a base of type {' or '.join(_ALIKE_LAYERS)}, not {config.model_type}")
     stacks = (module for module in network.modules() if isinstance(module, nn.ModuleList) and len(module) == depth)
-    if (stack := next(stacks, None)) is None:
-        raise ModelError(f"the layers of a {network.config.model_type} base cannot be taken out; leave out --layers")
-    _keep_evenly_spaced(stack, layers)
-    network.config.num_hidden_layers = layers
+    _keep_evenly_spaced(next(stacks), layers)
+    config.num_hidden_layers = layers
+    return True
 
 
 def prune_decoder(network: Network, layers: int) -> None:

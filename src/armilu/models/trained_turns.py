@@ -72,9 +72,9 @@ def _restored(turn: Turn, stored: Any) -> Prediction:
     return Prediction(from_numbered_acts(acts), float(stored["confidence"]))
 
 
-def read_hashes(folder: Path) -> set[str]:
+def read_hashes(folder: Path | None) -> set[str]:
     """Return the hashes of the turns that the model in a folder trained on. There are none if it has no record."""
-    return _read(path)[0] if (path := folder / TRAINED_TURNS_FILE).is_file() else set()
+    return _read(path)[0] if folder and (path := folder / TRAINED_TURNS_FILE).is_file() else set()
 
 
 def not_among(turns: Iterable[Turn], hashes: Set[str]) -> list[Turn]:

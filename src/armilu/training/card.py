@@ -1,13 +1,13 @@
 """A checkpoint's `training.json`, which records how it was trained, and the model card that is filled from it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from armilu.errors import ModelError
 from armilu.files import read_json, write_json
 from armilu.hub.cards import fill, known_metadata
-from armilu.models.config import CONFIG_FILE, ModelConfig
+from armilu.models.config import ModelConfig
 from armilu.models.kinds import model_kind
 from armilu.notation.turn import MAX_TURN_CHARACTERS
 from armilu.scoring import Scores
@@ -45,6 +45,8 @@ class TrainingRecord:
     unlabelled_turns: int = 0
     #: If the base is one of ARMILU's checkpoints, the pretrained model that this line of checkpoints started from.
     first_base: str = ""
+    #: The name and the credit of each dataset that those earlier checkpoints learnt.
+    earlier_data: dict[str, str] = field(default_factory=dict)
     armilu_version: str = __version__
 
     @classmethod
@@ -57,12 +59,13 @@ class TrainingRecord:
             raise ModelError(f"{folder / RECORD_FILE}: it is not a record of training ({error})") from None
 
 
-def first_base(base: Path) -> str:
-    """Return the pretrained model that a checkpoint descends from, or an empty string if `base` is no checkpoint."""
-    if not all((base / name).is_file() for name in (CONFIG_FILE, RECORD_FILE)):
-        return ""
+def ancestry(base: Path | None) -> dict[str, Any]:
+    """Return the fields of a record that credit what a checkpoint descends from, for a model with it as its base."""
+    if not base or not (base / RECORD_FILE).is_file():
+        return {}
     record = TrainingRecord.load(base)
-    return record.first_base or record.recipe["base"]
+    earlier_data = record.earlier_data | {record.data: record.credit}
+    return {"first_base": record.first_base or record.recipe["base"], "earlier_data": earlier_data}
 
 
 def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: str, is_packaged: bool = False) -> None:

@@ -48,8 +48,9 @@ def export_model(source: Path, out: Path, dataset: Dataset | None) -> TrainingRe
 
 
 def _with_scores(record: TrainingRecord, export: Path, dataset: Dataset, turns: list[Turn]) -> TrainingRecord:
-    # A final fit has learnt the turns that ARMILU held out. They are scored all the same, and the card says so.
-    held_out = find_held_out(turns, [export], dataset.is_drawn_hold_out("validation") and not record.final_fit_turns)
+    # A final fit, or an earlier model, may have learnt the held-out turns. They are still scored, and the card says so.
+    may_know_them = record.final_fit_turns or record.first_base
+    held_out = find_held_out(turns, [export], dataset.is_drawn_hold_out("validation") and not may_know_them)
     turns = held_out.of(turns)
     parses = load(export).parse([turn.text for turn in turns], [turn.context for turn in turns])
     scores = score([parse.meaning for parse in parses], [turn.meaning for turn in turns]) | held_out.counts

@@ -42,11 +42,14 @@ def draw_folds(turns: Sequence[Turn], count: int) -> list[int]:
 def recipe_of(model: Path | None, dataset: Dataset) -> Recipe:
     """Return the recipe that the model in a folder was trained with. No model, or the starter, stands for the default.
 
-    Raises DataError if its base was a folder that cannot be found.
+    Raises DataError if its base was a folder that cannot be found, or was an earlier model that may know the turns.
     """
     if model is None or model == STARTER:
         return load_recipe("starter", dataset.sizes.get("train", 0))
     recipe = stored_recipe((record := TrainingRecord.load(model)).recipe)
+    if record.first_base:
+        cause = f"it was trained on from {recipe.model.base}, so each fold would start from a model that may know it"
+        raise DataError(f"{model}: {cause}; run --folds with a model whose base is a pretrained one")
     if not record.base_on_hub and not Path(recipe.model.base_location).is_dir():
         cause = f"its base was a folder called {recipe.model.base}, whose path a model does not keep"
         raise DataError(f"{model}: {cause}; run --folds in the folder that holds that one")

@@ -19,11 +19,12 @@ from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind, read_config
 from armilu.models.learner import Learner
+from armilu.models.pretrained import base_checkpoint
 from armilu.models.trained_turns import EarlierPredictions, read_hashes, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.signals import deferred_stop
-from armilu.training.card import TrainingRecord, first_base, write_card
+from armilu.training.card import TrainingRecord, ancestry, write_card
 from armilu.training.final_fit import predictions_before, turns_to_add
 from armilu.training.loop import EpochResult, TrainingLoop
 from armilu.training.privacy import without_quoted_constants
@@ -76,8 +77,10 @@ class Run:
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        base = Path(folder.recipe.model.base_location)
-        self.first_base, self.learnt_by_base = first_base(base), read_hashes(base)
+        base = base_checkpoint(folder.recipe.model)
+        self.ancestry, self.learnt_by_base = ancestry(base), read_hashes(base)
+        if base and not self.learnt_by_base:
+            self._log("The base has no record of the turns that it trained on, so scores may be too high.")
         self.training, validation = training_and_validation(
             folder.dataset, folder.held_out_dialogues, folder.recipe, self.learnt_by_base
         )
@@ -193,7 +196,6 @@ class Run:
             recipe_name=Path(self.recipe_name).stem,
             recipe=public_settings(folder.recipe),
             base_on_hub=not Path(folder.recipe.model.base_location).exists(),
-            first_base=self.first_base,
             data=folder.dataset.name,
             credit=folder.dataset.credit,
             training_turns=len(learner.examples),
@@ -202,6 +204,7 @@ class Run:
             validated_on=self.loop.validation.name,
             scores=epoch.scores,
             license=folder.dataset.license,
+            **self.ancestry,
         )
         self._write_checkpoint(epoch.config, record, {})
 

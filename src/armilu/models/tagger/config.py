@@ -31,7 +31,7 @@ class TaggerOptions(ModelOptions):
         "With any but cls, outputs start from their labels' names and examples, and the schema's values are looked up",
         choices=("auto", *POOLINGS),
     )
-    layers: int = option(0, "how many of the base model's layers to keep, evenly spaced, for speed; 0 keeps all")
+    layers: int = option(0, "the most of the base model's layers to keep, evenly spaced, for speed; 0 keeps all")
     final_fit: bool = option(False, "end by training again, on the turns that ARMILU itself held out too")
 
     def __post_init__(self) -> None:

@@ -5,6 +5,7 @@ first token of each word. Next come the labels: the intents, and then the consta
 tagger's pooling. A tagger that pools over clauses has three more outputs, which `CLAUSE_OUTPUTS` names.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -28,6 +29,9 @@ NO_INTENT, CLAUSE_START, SALIENCE = range(-len(CLAUSE_OUTPUTS), 0)
 
 #: What a mention of a declared value adds to the log odds of its tags.
 _MENTION_BONUS = 4.0
+#: The more intents there are, the likelier it is that one resembles an off-topic turn by chance. So beyond the usual
+#: number, the log odds of having no intent grow with the logarithm of their number.
+_USUAL_INTENTS, _NO_INTENT_GROWTH = 14, 1.3
 
 
 class Targets(NamedTuple):
@@ -41,6 +45,11 @@ def soft_maximum(logits: Logits) -> Logits:
     """Pool the logits of some tokens into one for each output, as the log of the sum of their exponentials."""
     largest = logits.max(0).astype(float)
     return largest + np.log(np.exp(logits - largest).sum(0))
+
+
+def no_intent_bonus(outputs: LabelEncoder) -> float:
+    """Return what a saved tagger with clauses adds to the log odds that a clause has no intent."""
+    return _NO_INTENT_GROWTH * math.log(max(1, outputs.intent_count / _USUAL_INTENTS))
 
 
 def _without_overlaps(acts: list[Act]) -> list[Act]:

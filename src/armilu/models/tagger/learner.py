@@ -1,6 +1,5 @@
 """Train a tagger: its examples, how its outputs start, and the thresholds that validation chooses among."""
 
-import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,19 +10,19 @@ import torch
 from torch import Tensor, nn
 
 from armilu.files import BASE_NAME
-from armilu.models.config import CONFIG_FILE, UNCALIBRATED
+from armilu.models.config import UNCALIBRATED
 from armilu.models.embeddings import init_new_embeddings
 from armilu.models.hardware import choose_device
 from armilu.models.inputs import EncodedInput
-from armilu.models.kinds import read_config
 from armilu.models.learner import Example, Learner
 from armilu.models.options import LARGE_DATA
 from armilu.models.parser import Parser
-from armilu.models.pretrained import load_base
+from armilu.models.pretrained import base_checkpoint, load_base
 from armilu.models.pruning import prune_encoder
 from armilu.models.tagger.config import AUTO_CLASS, TaggerConfig, TaggerOptions
 from armilu.models.tagger.design import design
-from armilu.models.tagger.labels import NO_INTENT, LabelEncoder, Logits
+from armilu.models.tagger.kept_outputs import KeptOutputs, kept_outputs
+from armilu.models.tagger.labels import NO_INTENT, LabelEncoder, Logits, no_intent_bonus
 from armilu.models.tagger.loss import tagger_loss
 from armilu.models.tagger.model import Tagger
 from armilu.models.tagger.output_layer import OutputLayer, apply_outputs, final_states, first_outputs, output_maker_for
@@ -39,9 +38,6 @@ THRESHOLDS = (0.5, 0.55, 0.45, 0.6, 0.4, 0.65, 0.35, 0.7, 0.3)
 _EVIDENCE_SHARE = 0.5
 #: How fast the part of a tag that belongs to one intent learns. In a clause, the intent is known without it.
 _OWN_RATES = {"clauses": 0.25, "tokens": 1.0}
-#: The more intents there are, the likelier it is that one resembles an off-topic turn by chance. So beyond the usual
-#: number, the log odds of having no intent grow with the logarithm of their number.
-_USUAL_INTENTS, _NO_INTENT_GROWTH = 14, 1.3
 #: The calibration of a model from the package's base, until validation has enough turns to move it. It was fitted on
 #: the made-up assistants `parcels` and `clinic` in `benchmarks/everyday`.
 _BASE_CALIBRATION = (0.81, 0.43)
@@ -61,22 +57,15 @@ class TaggerLearner(Learner[TaggerConfig]):
         self.config = replace(self.config, overlaps=any(len(dict(found)) < len(found) for found in tags))
         names = dict(enumerate(self.outputs.names))
         self.network = load_base(options, AUTO_CLASS, id2label=names, label2id={name: n for n, name in names.items()})
-        prune_encoder(self.network, options.layers)
+        is_pruned = prune_encoder(self.network, options.layers)
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
         self.layer: OutputLayer | None = None
-        earlier = self._base_with_these_outputs()
-        if pooling != "cls":
-            self.network.classifier.requires_grad_(False)
-            self.layer = OutputLayer(self.outputs, self.network.classifier.in_features, _OWN_RATES[pooling])
-            self.layer.start_at(self._rows_of_base() if earlier else self._rows_from_labels())
-            self.commit()
-        elif not earlier:
-            self._start_at_prior()
-        if earlier:
-            self.config = replace(self.config, calibration=earlier.calibration)
-        elif pooling == "clauses" and options.base == BASE_NAME:
-            self.config = replace(self.config, calibration=_BASE_CALIBRATION)
+        kept = kept_outputs(checkpoint := base_checkpoint(options), self.config)
+        self._start_outputs(kept, is_checkpoint=bool(checkpoint))
+        # A calibration holds only for the network that it was fitted to.
+        if not is_pruned and (kept or (pooling == "clauses" and options.base == BASE_NAME)):
+            self.config = replace(self.config, calibration=kept.calibration if kept else _BASE_CALIBRATION)
 
     def can_learn(self, turn: Turn) -> bool:
         """Tell whether a turn can be an example. One with nested intents cannot, because tags would flatten it."""
@@ -133,34 +122,36 @@ class TaggerLearner(Learner[TaggerConfig]):
         """Copy the trained embeddings and outputs into the Transformers network."""
         super().commit()
         if self.layer:
-            rows = self.layer.rows()
-            self.network.classifier.weight.copy_(rows[:, :-1])
-            self.network.classifier.bias.copy_(rows[:, -1])
-            self.network.classifier.bias[NO_INTENT] += self._no_intent_bonus()
+            self._set_classifier(self.layer.rows())
+        if self.config.pooling == "clauses":
+            self.network.classifier.bias[NO_INTENT] += no_intent_bonus(self.outputs)
 
-    def _no_intent_bonus(self) -> float:
-        """Return what a saved tagger adds to the log odds that a clause has no intent. It is 0 without clauses."""
-        more_intents = max(1, self.outputs.intent_count / _USUAL_INTENTS)
-        return _NO_INTENT_GROWTH * math.log(more_intents) if self.config.pooling == "clauses" else 0
+    def _set_classifier(self, rows: Tensor) -> None:
+        self.network.classifier.weight.copy_(rows[:, :-1])
+        self.network.classifier.bias.copy_(rows[:, -1])
 
-    def _base_with_these_outputs(self) -> TaggerConfig | None:
-        """Return the base's config if it is one of our taggers with the same outputs, which are then kept."""
-        base = Path(self.options.base_location)
-        earlier = read_config(base) if (base / CONFIG_FILE).is_file() else None
-        if isinstance(earlier, TaggerConfig) and earlier.pooling == self.config.pooling:
-            return earlier if LabelEncoder(earlier).names == self.outputs.names else None
-        return None
+    @torch.no_grad()
+    def _start_outputs(self, kept: KeptOutputs | None, is_checkpoint: bool) -> None:
+        """Give every output its first weights: those that the base learnt for it, or else new ones."""
+        pooling, classifier = self.config.pooling, self.network.classifier
+        if kept and len(kept.numbers) == len(self.outputs.names):
+            rows = kept.rows
+        else:
+            rows = self._rows_at_prior() if pooling == "cls" else self._rows_from_labels(is_checkpoint)
+            if kept:
+                rows[kept.numbers] = kept.rows.to(rows.device)
+        if pooling == "cls":
+            self._set_classifier(rows)
+        else:
+            classifier.requires_grad_(False)
+            self.layer = OutputLayer(self.outputs, classifier.in_features, _OWN_RATES[pooling])
+            self.layer.start_at(rows)
+            self.to(self.network.device).commit()
 
-    def _rows_of_base(self) -> Tensor:
-        """Return the outputs that the base learnt, each with its bias in the last column."""
-        rows = torch.column_stack([self.network.classifier.weight, self.network.classifier.bias])
-        rows[NO_INTENT, -1] -= self._no_intent_bonus()
-        return rows
-
-    def _rows_from_labels(self) -> Tensor:
+    def _rows_from_labels(self, is_checkpoint: bool) -> Tensor:
         """Make each output from its label's name and description, and from its examples."""
         network, device = self.network.eval(), choose_device()
-        maker = output_maker_for(network, Path(self.options.base_location))
+        maker = output_maker_for(network, Path(self.options.base_location), is_checkpoint)
         examples = random.Random(0).sample(self.examples, min(len(self.examples), LARGE_DATA))
         names = [
             (self.encoder.encode(text) or self.encoder.encode("?"))[0]
@@ -169,9 +160,8 @@ class TaggerLearner(Learner[TaggerConfig]):
         self.to(device)
         return first_outputs(network, maker.to(device), self.outputs, examples, names)
 
-    @torch.no_grad()
-    def _start_at_prior(self) -> None:
-        """Set each output's bias to the log odds of its frequency in the examples.
+    def _rows_at_prior(self) -> Tensor:
+        """Draw each output's weights at random, and set its bias to the log odds of its frequency in the examples.
 
         Nearly every output is nearly always off, which the classifier would otherwise be slow to learn.
         """
@@ -180,5 +170,5 @@ class TaggerLearner(Learner[TaggerConfig]):
         counts = torch.bincount(torch.tensor(on), minlength=len(self.outputs.names))
         opportunities = torch.full(counts.shape, len(self.examples))
         opportunities[: self.outputs.tag_count] = sum(len(source.turn.spans) for source, _ in self.examples)
-        self.network.classifier.weight.normal_(std=0.02)
-        self.network.classifier.bias.copy_(((counts + 1) / (opportunities + 2)).logit())
+        weights = torch.empty_like(self.network.classifier.weight).normal_(std=0.02)
+        return torch.column_stack([weights, ((counts + 1) / (opportunities + 2)).logit()])

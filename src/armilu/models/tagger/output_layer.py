@@ -9,7 +9,6 @@ from torch import Tensor, nn
 
 from armilu.models.base_weights import OUTPUT_MAKER_FILE
 from armilu.models.batching import in_batches
-from armilu.models.config import CONFIG_FILE
 from armilu.models.inputs import EncodedInput
 from armilu.models.networks import Network
 from armilu.models.tagger.labels import LabelEncoder
@@ -64,12 +63,12 @@ def apply_outputs(rows: Tensor, states: Tensor) -> Tensor:
         return nn.functional.linear(states.float(), rows[:, :-1], rows[:, -1])
 
 
-def output_maker_for(network: Network, base: Path) -> OutputMaker:
+def output_maker_for(network: Network, base: Path, is_checkpoint: bool) -> OutputMaker:
     """Return a base's pretrained output maker. If it has none, prepare the network for an untrained one."""
     maker = OutputMaker(network.classifier.in_features)
     if (base / OUTPUT_MAKER_FILE).is_file():
         maker.load_state_dict(load_file(base / OUTPUT_MAKER_FILE))
-    elif not (base / CONFIG_FILE).is_file():  # One of our own checkpoints has learnt its segments.
+    elif not is_checkpoint:  # One of our own checkpoints has learnt its segments.
         turn_as_first_segment(network)
     return maker
 
