@@ -1,12 +1,15 @@
 """Rebuild the starter model that ships in the package: `python -m starter_training --data DIR --work DIR`."""
 
 import argparse
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import armilu
 from armilu.data.dataset import open_dataset
 from armilu.models.kinds import read_config
 from armilu.models.trained_turns import TRAINED_TURNS_FILE
+from armilu.results import ModelResult
 from armilu.training.card import TrainingRecord, write_card
 from starter_training.sources import write_labelled, write_unlabelled
 
@@ -18,6 +21,15 @@ _CREDIT = (
     "licence. The user acts are ConvLab-2's (Zhu et al. 2020, Apache 2.0). The everyday turns are model-written and "
     "model-labelled, apart from 1,500 from Schema-Guided Dialogue (Rastogi et al. 2020, CC BY-SA 4.0)."
 )
+#: What differs from `travel.toml` in the second round. Where two teachers disagree, a label's support is half of one
+#: teacher's confidence, so the bar is halved too.
+_SECOND_ROUND: dict[str, Any] = {
+    "epochs": 2,
+    "learning_rate": 1.5e-4,
+    "new_learning_rate": 5e-4,
+    "warmup": 0.05,
+    "min_support": 0.2,
+}
 
 parser = argparse.ArgumentParser(prog="python -m starter_training", description=__doc__)
 parser.add_argument("--data", type=Path, required=True, help="the folder of corpora that the README here lists")
@@ -25,19 +37,25 @@ parser.add_argument("--work", type=Path, required=True, help="a folder for every
 options = parser.parse_args()
 work = options.work
 
+
+def exported(model: ModelResult) -> Path:
+    """Return a model's int8 export, which labels turns several times faster. It is made if it is not there yet."""
+    if not (out := model.path.with_name(f"{model.path.name}-int8")).exists():
+        armilu.export(model, out)
+    return out
+
+
 gold = armilu.build(options.data / "multiwoz_stand_in", out=work / "gold", name="a MultiWOZ 2.1 sample").path
-if not (teacher := work / "teacher-int8").exists():
-    armilu.export(armilu.train(gold, work / "teacher", recipe="minilm"), teacher)
-gold_dataset = open_dataset(gold)
-labelled = write_labelled(gold_dataset, options.data, work / "labelled")
-student = armilu.train(
-    armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path,
-    work / "student",
-    recipe=Path(__file__).with_name("travel.toml"),
-    unlabelled=write_unlabelled(gold_dataset, options.data, work / "unlabelled.jsonl"),
-    teacher=teacher,
-)
-starter = armilu.export(student, work / "starter", data=gold).path
+sources = open_dataset(gold), options.data
+labelled, unlabelled = write_labelled(*sources, work / "labelled"), write_unlabelled(*sources, work / "logs.jsonl")
+dataset = armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path
+self_train = partial(armilu.train, dataset, recipe=Path(__file__).with_name("travel.toml"), unlabelled=unlabelled)
+
+teacher = exported(armilu.train(gold, work / "teacher", recipe="minilm"))
+first = self_train(work / "first-round", teacher=teacher)
+second = self_train(work / "second-round", teacher=[teacher, exported(first)], base=first.path, **_SECOND_ROUND)
+
+starter = armilu.export(second, work / "starter", data=gold).path
 (starter / TRAINED_TURNS_FILE).unlink()  # It is large, and of use only to someone who has the data.
 write_card(starter, TrainingRecord.load(starter), read_config(starter), starter.name, is_packaged=True)
 print(starter)

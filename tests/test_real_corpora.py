@@ -72,7 +72,7 @@ def test_every_turn_of_a_public_corpus_survives_its_row(corpora, source, sizes):
 
 
 def test_the_starter_model_is_accurate(cli, stand_in):
-    assert json.loads(cli("evaluate", "--data", stand_in, "--json").out)["turn_accuracy"] >= 0.785
+    assert json.loads(cli("evaluate", "--data", stand_in, "--json").out)["turn_accuracy"] >= 0.792
 
 
 def test_the_starter_model_understands_everyday_travel_talk(corpora):
