@@ -92,7 +92,7 @@ def test_an_export_is_refused_as_a_base(data, tmp_path):
 def test_the_card_names_the_bases_data_and_folds_are_refused(trained, data, tmp_path):
     second = armilu.train(data, tmp_path / "second", recipe="bio-mbert", base=trained("bert-tagger"), max_steps=1)
     assert "Its base is an earlier model, which had learnt" in (second.path / "README.md").read_text()
-    with pytest.raises(DataError, match="each fold would start from a model that may know it"):
+    with pytest.raises(DataError, match="may have learnt the turns of every fold"):
         armilu.evaluate(second, data=data, folds=2)
 
 

@@ -48,7 +48,7 @@ def recipe_of(model: Path | None, dataset: Dataset) -> Recipe:
         return load_recipe("starter", dataset.sizes.get("train", 0))
     recipe = stored_recipe((record := TrainingRecord.load(model)).recipe)
     if record.first_base:
-        cause = f"it was trained on from {recipe.model.base}, so each fold would start from a model that may know it"
+        cause = f"its base, {recipe.model.base}, is a trained model, which may have learnt the turns of every fold"
         raise DataError(f"{model}: {cause}; run --folds with a model whose base is a pretrained one")
     if not record.base_on_hub and not Path(recipe.model.base_location).is_dir():
         cause = f"its base was a folder called {recipe.model.base}, whose path a model does not keep"
