@@ -8,6 +8,7 @@ from typing import Any
 
 import armilu
 from armilu import Frame, Meaning, Slot, Words
+from armilu.models.kinds import read_config
 from armilu.scoring.tables import percent
 from benchmarks.bench import SMALL_T5, Bench
 from benchmarks.measure import ARMILU, apart, run, table
@@ -84,17 +85,15 @@ def _scores(model: Path, data: Path) -> list[Any]:
 
 
 def coreference(bench: Bench) -> None:
-    """Coreference F1 on a synthetic corpus, with a short and a long context window. It reads no --source."""
+    """Coreference F1 on a synthetic corpus, with 2, 10 and the recipe's turns of context. It reads no --source."""
     source = bench.made("synthetic.jsonl", write_corpus)
     data = bench.made("synthetic-data", lambda out: run(*ARMILU, "build", "--source", source, "--out", out))
     train = (*ARMILU, "train", "--recipe", "generator", "--base", SMALL_T5, "--data", data, "--epochs", 3)
 
-    def row(turns: int) -> list[Any]:
-        window = ("--context-turns", turns, "--max-length", 200)
-        return [
-            turns,
-            *apart(_scores, bench.made(f"synthetic-{turns}", lambda out: run(*train, *window, "--out", out)), data),
-        ]
+    def row(turns: int | None) -> list[Any]:
+        window = ("--context-turns", turns, "--max-length", 200) if turns else ()
+        model = bench.made(f"synthetic-{turns or 'own'}", lambda out: run(*train, *window, "--out", out))
+        return [turns or f"{read_config(model).context_turns}, the recipe's choice", *apart(_scores, model, data)]
 
     header = ["Context turns", "Links", "Coreference F1", "Precision", "Recall", "Turn accuracy"]
-    table("Coreference on the synthetic test split", header, map(row, (2, 10)))
+    table("Coreference on the synthetic test split", header, map(row, (2, None, 10)))
