@@ -1,5 +1,6 @@
 """What a new tagger keeps of an earlier one that is its base: the outputs that both have, and the calibration."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,17 +23,17 @@ class KeptOutputs(NamedTuple):
 
 
 @torch.no_grad()
-def kept_outputs(checkpoint: Path | None, config: TaggerConfig) -> KeptOutputs | None:
+def kept_outputs(checkpoint: Path, names: Sequence[str], pooling: str) -> KeptOutputs | None:
     """Find a new tagger's outputs in a checkpoint by their names.
 
     Returns None if the checkpoint has none of them, or is not a tagger that pools in the same way.
     """
-    earlier = checkpoint and read_config(checkpoint)
-    if not checkpoint or not isinstance(earlier, TaggerConfig) or earlier.pooling != config.pooling:
+    earlier = read_config(checkpoint)
+    if not isinstance(earlier, TaggerConfig) or earlier.pooling != pooling:
         return None
     outputs = LabelEncoder(earlier)
     known = {name: n for n, name in enumerate(outputs.names)}
-    if not (places := {n: known[name] for n, name in enumerate(LabelEncoder(config).names) if name in known}):
+    if not (places := {n: known[name] for n, name in enumerate(names) if name in known}):
         return None
     classifier = load_network(checkpoint, AUTO_CLASS).classifier
     if earlier.pooling == "clauses":  # Saving the new tagger adds the bonus again.

@@ -61,7 +61,8 @@ class TaggerLearner(Learner[TaggerConfig]):
         init_new_embeddings(self.network, self.new_tokens)
         self.embeddings = self.trainable_embeddings(self.network.get_input_embeddings().weight, self.input_tokens())
         self.layer: OutputLayer | None = None
-        kept = kept_outputs(checkpoint := base_checkpoint(options), self.config)
+        checkpoint = base_checkpoint(options)
+        kept = kept_outputs(checkpoint, self.outputs.names, pooling) if checkpoint else None
         self._start_outputs(kept, is_checkpoint=bool(checkpoint))
         # A calibration holds only for the network that it was fitted to.
         if not is_pruned and (kept or (pooling == "clauses" and options.base == BASE_NAME)):
