@@ -318,6 +318,17 @@ def test_a_model_with_few_intents_gets_examples_with_other_values(starter):
     assert made[:2] == ["restaurant inform thai north", "restaurant inform greek high"]
 
 
+def test_the_default_port_is_the_first_usual_one_that_is_free_or_else_any(monkeypatch):
+    from armilu.demo import launch
+
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        taken, free = busy.getsockname()[1], launch.free_port(0)
+        monkeypatch.setattr(launch, "_USUAL_PORTS", [taken, free])
+        assert launch.free_port(None) == free
+        monkeypatch.setattr(launch, "_USUAL_PORTS", [taken])
+        assert launch.free_port(None) not in (0, taken)
+
+
 def test_a_bad_or_busy_port_is_one_line(cli):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert "choose another --port" in cli("demo", "--port", busy.getsockname()[1]).refusal

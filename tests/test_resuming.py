@@ -127,6 +127,14 @@ def test_a_base_folder_with_other_weights_is_refused(cli, arguments, bases, tmp_
     assert "base model's weights differ" in cli("train", *arguments(), "--max-steps", 1, "--base", other).refusal
 
 
+def test_a_moved_base_is_said_to_be_missing_and_works_from_its_new_place(cli, arguments, bases, tmp_path):
+    base = shutil.copytree(bases / "bert", tmp_path / "old/bert")
+    assert cli("train", *arguments(), "--max-steps", 1, "--base", base).status == 0
+    moved = base.parent.rename(tmp_path / "new") / "bert"
+    assert f"{base} does not exist" in cli("train", *arguments(), "--max-steps", 1, "--base", base).refusal
+    assert cli("train", *arguments(), "--max-steps", 1, "--base", moved).status == 0
+
+
 def test_ctrl_c_under_the_launcher_saves_first(arguments, tmp_path):
     root = Path(__file__).parents[1]
     launch = ["accelerate.commands.launch", "--config_file", root / "accelerate_config.yaml", "--num_processes=2"]

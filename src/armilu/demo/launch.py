@@ -2,9 +2,11 @@
 
 import os
 import socket
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from armilu.errors import DataError
+from armilu.ports import port_errors
 
 if TYPE_CHECKING:
     import gradio
@@ -18,15 +20,13 @@ def free_port(port: int | None) -> int:
 
     Raises DataError if the port is busy, forbidden or out of range.
     """
-    if port is not None and not 0 <= port < 2**16:
-        raise DataError(f"--port must be from 0 to 65535, not {port}")
-    for candidate in [*_USUAL_PORTS, 0] if port is None else [port]:
-        try:
-            with socket.create_server((_HOST, candidate)) as listener:
-                return listener.getsockname()[1]
-        except OSError as error:
-            cause = os.strerror(error.errno or 0)
-    raise DataError(f"cannot listen on port {candidate} ({cause}); choose another --port")
+    if port is None:
+        for usual in _USUAL_PORTS:
+            with suppress(DataError):
+                return free_port(usual)
+        port = 0
+    with port_errors(_HOST, port, "--port"), socket.create_server((_HOST, port)) as listener:
+        return listener.getsockname()[1]
 
 
 def launch(app: gradio.Server, **options: Any) -> None:

@@ -16,6 +16,7 @@ from armilu.errors import DataError
 from armilu.extras import needs_extra
 from armilu.models.loading import public_name
 from armilu.models.parser import Parser
+from armilu.ports import port_errors
 from armilu.signals import handling_signals
 
 with needs_extra("serve", "the server"):
@@ -90,17 +91,12 @@ def _make_app(load: Callable[[], Parser], name: str, token: str, origins: Sequen
 
 def _listening(host: str, port: int, has_token: bool) -> socket.socket:
     """Open the server's socket, which is done first so that a busy port is reported before the model loads."""
-    if not 0 <= port < 2**16:
-        raise DataError(f"--port must be from 0 to 65535, not {port}")
-    try:
+    with port_errors(host, port, "--host or --port"):
         found = socket.getaddrinfo(host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE)
         family, *_, address = found[0]
         if not has_token and not ipaddress.ip_address(address[0]).is_loopback:
             raise DataError(f"other machines can reach --host {host}, so set {TOKEN_VARIABLE} or give --token")
         listener = socket.create_server(address, family=family, backlog=2048)
-    except (OSError, UnicodeError) as error:
-        cause = os.strerror(code) if (code := getattr(error, "errno", None) or 0) > 0 else "there is no such host"
-        raise DataError(f"cannot listen on {host}, port {port} ({cause}); choose another --host or --port") from None
     # Without this, an answer's body can wait 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -134,6 +134,8 @@ class RunFolder:
         if stored and not (differences := self._differences(stored)):
             return stored["finished"] is True and (self.path / CONFIG_FILE).is_file()
         if stored and (self.state_file.exists() or (self.path / CONFIG_FILE).exists()):
+            if stored["base_files"] and not Path(base := self.recipe.model.base_location).exists():
+                raise DataError(f"{self.path} holds a run whose base was a folder, and --base {base} does not exist")
             how = "; ".join(differences)
             raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")
         # A run that saved nothing may be replaced. Its teachers are runs too, which say what they are themselves.
