@@ -329,6 +329,11 @@ def test_the_default_port_is_the_first_usual_one_that_is_free_or_else_any(monkey
         assert launch.free_port(None) not in (0, taken)
 
 
+def test_the_command_starts_without_a_warning(tmp_path):
+    with (tmp_path / "errors").open("w") as errors, serving("-m", "armilu", "demo", "--port", "0", stderr=errors):
+        assert (tmp_path / "errors").read_text() == ""
+
+
 def test_a_bad_or_busy_port_is_one_line(cli):
     with socket.create_server(("127.0.0.1", 0)) as busy:
         assert "choose another --port" in cli("demo", "--port", busy.getsockname()[1]).refusal

@@ -1,5 +1,6 @@
 """The demo's routes: a Gradio server with a page of its own, which keeps the conversation and sends each turn."""
 
+import warnings
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ from armilu.models.parser import Parse, Parser
 with needs_extra("demo", "the demo"):
     import gradio
     from fastapi import Request, Response
+    from fastapi.exceptions import FastAPIDeprecationWarning
     from fastapi.responses import HTMLResponse, JSONResponse
     from pydantic import Base64Bytes, BaseModel
     from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -49,6 +51,8 @@ def build_app(parser: Parser, model: str | None, microphone: bool) -> gradio.Ser
 
     A `microphone` needs the speech extra. The recogniser is loaded on the first recording.
     """
+    # Gradio gives FastAPI deprecated arguments, both here and at launch. A user can do nothing about that.
+    warnings.filterwarnings("ignore", category=FastAPIDeprecationWarning, module="gradio")
     views = Views(parser.config)
     app, index = gradio.Server(openapi_url=None), views.page(public_name(model), microphone)
 
