@@ -7,6 +7,7 @@ from typing import Any
 
 import armilu
 from armilu.data.dataset import open_dataset
+from armilu.models.config import CONFIG_FILE
 from armilu.models.kinds import read_config
 from armilu.models.trained_turns import TRAINED_TURNS_FILE
 from armilu.results import ModelResult
@@ -38,10 +39,10 @@ options = parser.parse_args()
 work = options.work
 
 
-def exported(model: ModelResult) -> Path:
-    """Return a model's int8 export, which labels turns several times faster. It is made if it is not there yet."""
-    if not (out := model.path.with_name(f"{model.path.name}-int8")).exists():
-        armilu.export(model, out)
+def exported(model: ModelResult, name: str, data: Path | None = None) -> Path:
+    """Export a model in int8 and score it on any `data`, unless that is done already. Returns the export's folder."""
+    if not ((out := work / name) / CONFIG_FILE).is_file():
+        armilu.export(model, out, data=data)
     return out
 
 
@@ -51,11 +52,13 @@ labelled, unlabelled = write_labelled(*sources, work / "labelled"), write_unlabe
 dataset = armilu.build(labelled, out=work / "dataset", name=_NAME, credit=_CREDIT, license="cc-by-sa-4.0").path
 self_train = partial(armilu.train, dataset, recipe=Path(__file__).with_name("travel.toml"), unlabelled=unlabelled)
 
-teacher = exported(armilu.train(gold, work / "teacher", recipe="minilm"))
+# An export labels turns several times faster than its checkpoint.
+teacher = exported(armilu.train(gold, work / "teacher", recipe="minilm"), "teacher-int8")
 first = self_train(work / "first-round", teacher=teacher)
-second = self_train(work / "second-round", teacher=[teacher, exported(first)], base=first.path, **_SECOND_ROUND)
+teachers = [teacher, exported(first, "first-round-int8")]
+second = self_train(work / "second-round", teacher=teachers, base=first.path, **_SECOND_ROUND)
 
-starter = armilu.export(second, work / "starter", data=gold).path
-(starter / TRAINED_TURNS_FILE).unlink()  # It is large, and of use only to someone who has the data.
+starter = exported(second, "starter", gold)
+(starter / TRAINED_TURNS_FILE).unlink(missing_ok=True)  # It is large, and of use only to someone who has the data.
 write_card(starter, TrainingRecord.load(starter), read_config(starter), starter.name, is_packaged=True)
 print(starter)

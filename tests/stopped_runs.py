@@ -10,11 +10,8 @@ import armilu
 from armilu.models.tagger.learner import TaggerLearner
 
 
-def assert_resuming_gives_the_same_files(data, stop_at, monkeypatch, **settings):
-    """Compare a run that is stopped at some step with an unbroken one.
-
-    Returns the number of labelled turns that the stopped run's model had at each of its steps.
-    """
+def stop_at_step(stop_at, monkeypatch):
+    """Press Ctrl-C at a tagger's step. Returns a list that gets the number of its labelled turns at each step."""
     forward, learnt = TaggerLearner.forward, []
 
     def stopping(self, batch):
@@ -23,8 +20,17 @@ def assert_resuming_gives_the_same_files(data, stop_at, monkeypatch, **settings)
             os.kill(os.getpid(), signal.SIGINT)
         return forward(self, batch)
 
-    armilu.train(data, "whole/model", **settings)
     monkeypatch.setattr(TaggerLearner, "forward", stopping)
+    return learnt
+
+
+def assert_resuming_gives_the_same_files(data, stop_at, monkeypatch, **settings):
+    """Compare a run that is stopped at some step with an unbroken one.
+
+    Returns the number of labelled turns that the stopped run's model had at each of its steps.
+    """
+    armilu.train(data, "whole/model", **settings)
+    learnt = stop_at_step(stop_at, monkeypatch)
     with pytest.raises(KeyboardInterrupt):
         armilu.train(data, "model", **settings)
     armilu.train(data, "model", **settings)

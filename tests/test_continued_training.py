@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 import torch
 from conftest import KINDS
+from stopped_runs import stop_at_step
 
 import armilu
 from armilu.data.dataset import open_dataset
@@ -84,9 +86,53 @@ def test_a_base_on_the_hub_is_known_as_a_checkpoint(hub, trained, data):
     torch.testing.assert_close(network.state_dict(), load_network(base, AUTO_CLASS).state_dict())
 
 
-def test_an_export_is_refused_as_a_base(data, tmp_path):
+def test_a_stopped_run_is_not_resumed_after_its_base_on_the_hub_has_changed(hub, trained, data, tmp_path, monkeypatch):
+    armilu.push(first := trained("bert-tagger"), "me/earlier")
+    train = partial(armilu.train, data, recipe="bio-mbert", max_steps=2)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        stop_at_step(1, patch)
+        train(tmp_path / "stopped", base="me/earlier")
+    armilu.push(train(tmp_path / "second", base=first), "me/earlier")
+    with pytest.raises(ModelError, match="the base's weights have changed"):
+        train(tmp_path / "stopped", base="me/earlier")
+
+
+@pytest.mark.parametrize("option", ["--base", "--teacher"])
+def test_a_damaged_model_is_refused_as_a_base_or_a_teacher(cli, trained, bases, data, tmp_path, option):
+    weights = shutil.copytree(trained("bert-tagger"), tmp_path / "damaged") / "model.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-400] + bytes(400))
+    (logs := tmp_path / "logs.txt").write_text("A room for Zebedee")
+    options = ["--recipe", "tagger", "--base", bases / "bert", "--data", data, "--unlabelled", logs, "--max-steps", 1]
+    done = cli("train", *options, "--out", tmp_path / "out", option, weights.parent)
+    assert "its weights are damaged" in done.refusal
+
+
+def test_unknown_turns_of_a_base_stay_unknown_in_each_descendant(trained, data, tmp_path, capsys):
+    base = shutil.copytree(trained("bert-tagger"), tmp_path / "first")
+    armilu.evaluate(base, data=data)
+    assert "no record" not in capsys.readouterr().err
+    (base / "trained_turns.json").unlink()
+    for name in ("second", "third"):
+        base = armilu.train(data, tmp_path / name, recipe="bio-mbert", base=base, max_steps=1).path
+        assert "The base has no record" in capsys.readouterr().err
+        armilu.evaluate(base, data=data)
+        assert "overlap is unknown" in capsys.readouterr().err
+
+
+def test_a_card_keeps_the_logs_of_its_base_and_the_credits_of_datasets_with_one_name(trained, data, tmp_path):
+    base = shutil.copytree(trained("bert-tagger"), tmp_path / "first")
+    record = json.loads((base / "training.json").read_text())
+    record |= {"data": "ours", "credit": "By us.", "earlier_data": {"ours": "By them."}, "unlabelled_turns": 5}
+    (base / "training.json").write_text(json.dumps(record))
+    second = armilu.train(data, tmp_path / "second", recipe="bio-mbert", base=base, max_steps=1)
+    card = (second.path / "README.md").read_text()
+    assert "By them. By us." in card and "also learnt turns that other models had labelled" in card
+
+
+@pytest.mark.parametrize("base", [STARTER, "starter"])
+def test_an_export_is_refused_as_a_base(data, tmp_path, base):
     with pytest.raises(ModelError, match="is an export; give the checkpoint"):
-        armilu.train(data, tmp_path / "out", base=STARTER)
+        armilu.train(data, tmp_path / "out", base=base)
 
 
 def test_the_card_names_the_bases_data_and_folds_are_refused(trained, data, tmp_path):

@@ -135,6 +135,13 @@ def test_a_moved_base_is_said_to_be_missing_and_works_from_its_new_place(cli, ar
     assert cli("train", *arguments(), "--max-steps", 1, "--base", moved).status == 0
 
 
+def test_a_base_on_the_hub_in_place_of_a_folder_is_another_run(cli, arguments):
+    assert cli("train", *arguments(), "--max-steps", 1).status == 0
+    assert (
+        "base was 'bert', not 'me/other'" in cli("train", *arguments(), "--max-steps", 1, "--base", "me/other").refusal
+    )
+
+
 def test_ctrl_c_under_the_launcher_saves_first(arguments, tmp_path):
     root = Path(__file__).parents[1]
     launch = ["accelerate.commands.launch", "--config_file", root / "accelerate_config.yaml", "--num_processes=2"]

@@ -95,8 +95,19 @@ def test_repeats_and_labelled_turns_are_left_out(data, tmp_path, capsys):
 
 @pytest.mark.slow
 def test_a_teacher_that_learnt_held_out_turns_is_named(examples, tiny_starter, logs, capsys):
-    read_unlabelled([logs], [armilu.train(examples, "teacher", max_steps=1)], open_dataset(examples))
+    teacher = armilu.train(examples, "teacher", max_steps=1)
+    armilu.train(examples, "student", max_steps=1, unlabelled=logs, teacher=teacher)
     assert "learnt 3 held-out turns" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("teachers_seed", "leaks"), [(0, False), (1, True)])
+@pytest.mark.slow
+def test_a_teacher_is_checked_against_the_tenth_that_the_run_holds_out(cli, bases, logs, teachers_seed, leaks):
+    options = ["--recipe", "tagger", "--base", bases / "bert", "--max-steps", 1, "--seed", 0]
+    options += ["--data", ROOT / "tests/stored/0.1.0/unsplit-dataset"]
+    cli("train", *options, "--out", teacher := logs.with_name("teacher"), "--seed", teachers_seed)
+    done = cli("train", *options, "--out", logs.with_name("student"), "--unlabelled", logs, "--teacher", teacher)
+    assert done.status == 0 and ("will be too high" in done.err) == leaks
 
 
 @pytest.mark.parametrize(
@@ -125,7 +136,7 @@ def test_a_teachers_labels_are_learnt_first_and_no_text_of_the_logs_is_kept(
     options += ["--epochs", 1, "--min-steps", 0, "--unlabelled", logs, "--min-support", 0]
     said = cli("train", *options, "--teacher", "starter").err
     assert "Self-training on 4 of 5 unlabelled turns" in said  # The data has no intent for a taxi.
-    assert "epoch 2," in said and "learnt 4 more turns" in (out / "README.md").read_text()
+    assert "epoch 2," in said and "had 4 more turns" in (out / "README.md").read_text()
     assert all(file.is_file() and b"Zebedee" not in file.read_bytes() for file in out.iterdir())
     assert "trained to its end" in cli("train", *options, "--teacher", "starter").err
     assert "its unlabelled turns or its teachers differ" in cli("train", *options).refusal

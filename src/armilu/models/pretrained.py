@@ -16,7 +16,7 @@ from armilu.hub.failures import hub_cause
 from armilu.models.base_weights import read_weights
 from armilu.models.config import CONFIG_FILE, ONNX_FILE
 from armilu.models.hardware import attention_for, choose_device
-from armilu.models.loading import model_folder
+from armilu.models.loading import is_starter, model_folder
 from armilu.models.networks import Network, quietly
 from armilu.models.options import ModelOptions
 
@@ -57,9 +57,10 @@ def base_checkpoint(options: ModelOptions) -> Path | None:
 
     Raises ModelError if it is an export, which has no weights that can be trained.
     """
-    if not Path(place := options.base_location, CONFIG_FILE).is_file():
-        if Path(place).exists():
+    if Path(place := options.base_location).exists():
+        if not Path(place, CONFIG_FILE).is_file():
             return None
+    elif not is_starter(place):
         limit_hub_timeout()
         try:
             hf_hub_download(place, CONFIG_FILE)

@@ -46,10 +46,21 @@ class HeldOut(NamedTuple):
 
 
 def save_trained_turns(
-    folder: Path, turns: Iterable[Turn], earlier: Mapping[str, Any], inherited: Set[str] = frozenset()
+    folder: Path,
+    turns: Iterable[Turn],
+    earlier: Mapping[str, Any],
+    inherited: Set[str] = frozenset(),
+    is_partial: bool = False,
 ) -> None:
-    """Write the record into a checkpoint's folder. `inherited` has the hashes of the turns that its base learnt."""
-    record = {"format_version": FORMAT_VERSION, "hashes": sorted({*map(_hash, turns), *inherited})}
+    """Write the record into a checkpoint's folder.
+
+    `inherited` has the hashes of the turns that its base learnt. The record `is_partial` if some of those are unknown.
+    """
+    record = {
+        "format_version": FORMAT_VERSION,
+        "hashes": sorted({*map(_hash, turns), *inherited}),
+        "partial": is_partial,
+    }
     earlier = {key: prediction for key, prediction in earlier.items() if key not in inherited}
     write_json(folder / TRAINED_TURNS_FILE, record | ({"before_final_fit": earlier} if earlier else {}))
 
@@ -77,6 +88,11 @@ def read_hashes(folder: Path | None) -> set[str]:
     return _read(path)[0] if folder and (path := folder / TRAINED_TURNS_FILE).is_file() else set()
 
 
+def has_whole_record(folder: Path) -> bool:
+    """Tell whether every turn that the model in a folder trained on is known, with those that its base learnt."""
+    return (path := folder / TRAINED_TURNS_FILE).is_file() and not read_json(path).get("partial")
+
+
 def not_among(turns: Iterable[Turn], hashes: Set[str]) -> list[Turn]:
     """Return the turns that have none of some hashes."""
     return [turn for turn in turns if _hash(turn) not in hashes]
@@ -94,8 +110,8 @@ def find_held_out(turns: Sequence[Turn], models: Iterable[Path | None], leave_ou
     Raises DataError if that leaves none.
     """
     paths = [folder / TRAINED_TURNS_FILE if folder and not folder.samefile(STARTER) else None for folder in models]
-    if not all(path.is_file() for path in paths if path):
-        print("A model has no record of the turns that it trained on, so any overlap is unknown.", file=sys.stderr)
+    if not all(has_whole_record(path.parent) for path in paths if path):
+        print("A model has no record of some turns that it trained on, so their overlap is unknown.", file=sys.stderr)
     hashes, trained, earlier = list(map(_hash, turns)), set(), []
     for path in paths:
         known, stored = _read(path) if path and path.is_file() else (set(), {})

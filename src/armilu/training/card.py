@@ -59,15 +59,6 @@ class TrainingRecord:
             raise ModelError(f"{folder / RECORD_FILE}: it is not a record of training ({error})") from None
 
 
-def ancestry(base: Path | None) -> dict[str, Any]:
-    """Return the fields of a record that credit what a checkpoint descends from, for a model with it as its base."""
-    if not base or not (base / RECORD_FILE).is_file():
-        return {}
-    record = TrainingRecord.load(base)
-    earlier_data = record.earlier_data | {record.data: record.credit}
-    return {"first_base": record.first_base or record.recipe["base"], "earlier_data": earlier_data}
-
-
 def write_card(folder: Path, record: TrainingRecord, config: ModelConfig, name: str, is_packaged: bool = False) -> None:
     """Write a checkpoint's `training.json`, and its card as `README.md`. `name` is the card's title.
 

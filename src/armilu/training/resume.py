@@ -15,8 +15,11 @@ from armilu.scoring import Scores
 from armilu.training.loop import TrainingLoop
 
 
-def save_state(path: Path, loop: TrainingLoop, best: Scores | None) -> None:
-    """Write the trained weights, the optimiser, the schedule, and the best validation scores so far."""
+def save_state(path: Path, loop: TrainingLoop, best: Scores | None, base: dict[str, str]) -> None:
+    """Write the trained weights, the optimiser, the schedule, and the best validation scores so far.
+
+    The frozen weights are not written. `base` has the checksums of the checkpoint that they come from, if any.
+    """
     optimizer = loop.optimizer.state_dict()
     tensors = {f"{n}.{key}": value for n, moments in optimizer["state"].items() for key, value in moments.items()}
     tensors |= {f"{n}.weight": weight.detach() for n, weight in enumerate(_trained(loop))}
@@ -27,6 +30,7 @@ def save_state(path: Path, loop: TrainingLoop, best: Scores | None) -> None:
             "losses": loop.losses,
             "validation_due": loop.validation_due,
             "best": best,
+            "base": base,
             "final_fit": loop.validation is None,
             "groups": optimizer["param_groups"],
             "schedule": loop.schedule.state_dict(),
@@ -44,8 +48,11 @@ def is_in_final_fit(path: Path) -> bool:
 
 
 @torch.no_grad()
-def load_state(path: Path, loop: TrainingLoop) -> Scores | None:
-    """Restore what `save_state` wrote into a loop, and return the best validation scores so far."""
+def load_state(path: Path, loop: TrainingLoop, base: dict[str, str]) -> Scores | None:
+    """Restore what `save_state` wrote into a loop, and return the best validation scores so far.
+
+    Raises ModelError if the state is damaged, or was saved with other checksums for its `base`.
+    """
     moments: dict[int, dict[str, torch.Tensor]] = {}
     try:
         with safe_open(path, "pt") as file:
@@ -55,6 +62,9 @@ def load_state(path: Path, loop: TrainingLoop) -> Scores | None:
         # A file from release 0.1.0 has no checksum, and was never saved with a validation due.
         if metadata.get("checksum") not in (None, _checksum(tensors, metadata["facts"])):
             raise ValueError("its checksum is wrong")
+        if facts.get("base", base) != base:
+            cause = "the base's weights have changed since this run was stopped"
+            raise ModelError(f"{path.parent}: {cause}, so it cannot be resumed; choose another --out")
         for name, tensor in tensors.items():
             number, _, key = name.partition(".")
             moments.setdefault(int(number), {})[key] = tensor

@@ -19,12 +19,12 @@ from armilu.models.config import CONFIG_FILE, ModelConfig
 from armilu.models.integrity import check_model
 from armilu.models.kinds import model_kind, read_config
 from armilu.models.learner import Learner
-from armilu.models.pretrained import base_checkpoint
-from armilu.models.trained_turns import EarlierPredictions, read_hashes, save_trained_turns
+from armilu.models.trained_turns import EarlierPredictions, save_trained_turns
 from armilu.notation import Turn
 from armilu.scoring import Scores
 from armilu.signals import deferred_stop
-from armilu.training.card import TrainingRecord, ancestry, write_card
+from armilu.training.card import TrainingRecord, write_card
+from armilu.training.earlier_model import EarlierModel
 from armilu.training.final_fit import predictions_before, turns_to_add
 from armilu.training.loop import EpochResult, TrainingLoop
 from armilu.training.privacy import without_quoted_constants
@@ -32,7 +32,7 @@ from armilu.training.processes import accelerator_session, in_any_process, on_ma
 from armilu.training.recipe import Recipe
 from armilu.training.resume import is_in_final_fit, load_state, save_state
 from armilu.training.run_folder import LOGS_FOLDER, RunFolder, is_main_process, public_settings
-from armilu.training.teachers import pseudo_labelled, teacher_runs
+from armilu.training.teachers import learnt_by_teachers, pseudo_labelled, teacher_runs
 from armilu.training.validation import should_replace, training_and_validation
 from armilu.values.schema import Schema
 from armilu.values.slot_types import describe_inferred
@@ -77,12 +77,11 @@ class Run:
 
     def __init__(self, folder: RunFolder, recipe_name: str, accelerator: Accelerator) -> None:
         self.folder, self.recipe_name, self.accelerator = folder, recipe_name, accelerator
-        base = base_checkpoint(folder.recipe.model)
-        self.ancestry, self.learnt_by_base = ancestry(base), read_hashes(base)
-        if base and not self.learnt_by_base:
-            self._log("The base has no record of the turns that it trained on, so scores may be too high.")
+        self.base = EarlierModel.of(folder.recipe.model)
+        if self.base.has_unknown_turns:
+            self._log("The base has no record of some turns that it trained on, so scores may be too high.")
         self.training, validation = training_and_validation(
-            folder.dataset, folder.held_out_dialogues, folder.recipe, self.learnt_by_base
+            folder.dataset, folder.held_out_dialogues, folder.recipe, self.base.learnt
         )
         self.held_out, learner = turns_to_add(folder), self._learner(self.training)
         sizes = len(learner.examples), len(validation.turns)
@@ -90,6 +89,8 @@ class Run:
         if left_out := len(self.training) - len(learner.examples):
             self._log(f"Left out {left_out:,} turns: each {learner.skip_reason}.")
         self._log_types(learner, {})
+        if learnt := learnt_by_teachers(folder, self.training, validation):
+            self._log(f"The teachers learnt {learnt:,} held-out turns, so scores on them will be too high.")
         self.voted = pseudo_labelled(folder, validation, accelerator)
         more = self._learnable(learner)
         if folder.unlabelled:
@@ -150,7 +151,7 @@ class Run:
                 self._log("The checkpoint from before the final fit is damaged, so the run starts again.")
                 return
             self._begin_final_fit()
-        self.best = load_state(self.folder.state_file, self.loop)
+        self.best = load_state(self.folder.state_file, self.loop, self.base.checksums)
         self._log(f"Resuming from step {self.loop.step:,} of {self.loop.total:,}.")
         if self.best and self.loop.validation and not works():
             self._log("The checkpoint of an earlier epoch is damaged, so the next epoch will replace it.")
@@ -174,7 +175,8 @@ class Run:
                 due = loop.step % save_every == 0 if save_every else time.monotonic() - saved > _SECONDS_BETWEEN_SAVES
                 stop, due = in_any_process(accelerator, stop_requested.is_set(), due)
                 if (stop or due) and not (loop.finished and is_last):
-                    on_main_process(accelerator, partial(save_state, self.folder.state_file, loop, self.best))
+                    save = partial(save_state, self.folder.state_file, loop, self.best, self.base.checksums)
+                    on_main_process(accelerator, save)
                     saved = time.monotonic()
                     if stop:
                         self._log(f"Saved at step {loop.step:,}. Run the same command to resume.")
@@ -204,7 +206,7 @@ class Run:
             validated_on=self.loop.validation.name,
             scores=epoch.scores,
             license=folder.dataset.license,
-            **self.ancestry,
+            **self.base.ancestry,
         )
         self._write_checkpoint(epoch.config, record, {})
 
@@ -223,7 +225,7 @@ class Run:
         with staged(self.folder.path, last=CONFIG_FILE) as draft:
             self.loop.learner.save(draft, config)
             turns = [*self.loop.learner.turns, *self.loop.pseudo_labelled]
-            save_trained_turns(draft, turns, earlier, self.learnt_by_base)
+            save_trained_turns(draft, turns, earlier, self.base.learnt, self.base.has_unknown_turns)
             write_card(draft, record, config, self.folder.path.resolve().name)
 
     def _log_types(self, learner: Learner[Any], before: dict[str, str]) -> None:

@@ -134,7 +134,8 @@ class RunFolder:
         if stored and not (differences := self._differences(stored)):
             return stored["finished"] is True and (self.path / CONFIG_FILE).is_file()
         if stored and (self.state_file.exists() or (self.path / CONFIG_FILE).exists()):
-            if stored["base_files"] and not Path(base := self.recipe.model.base_location).exists():
+            base = Path(self.recipe.model.base_location)
+            if stored["base_files"] and base.name == stored["recipe"]["base"] and not base.exists():
                 raise DataError(f"{self.path} holds a run whose base was a folder, and --base {base} does not exist")
             how = "; ".join(differences)
             raise DataError(f"{self.path} holds another run ({how}); repeat its options, or choose another --out")

@@ -10,12 +10,13 @@ from pathlib import Path
 from armilu.data.dataset import Dataset
 from armilu.data.unlabelled import InputRow, read_file
 from armilu.errors import DataError, GraphError
-from armilu.files import StrPath
+from armilu.files import STARTER, StrPath
 from armilu.hub.download import sha256
 from armilu.models.config import weight_checksums
+from armilu.models.integrity import check_model
 from armilu.models.kinds import read_config
 from armilu.models.loading import model_folder
-from armilu.models.trained_turns import find_held_out
+from armilu.models.trained_turns import has_whole_record
 from armilu.notation import Meaning, Turn, dumps, loads
 from armilu.notation.frame import fold
 
@@ -38,11 +39,11 @@ def read_unlabelled(files: Sequence[StrPath], teachers: Sequence[StrPath], datas
     """Read files of turns as `armilu parse --input` does, and say how many turns are left out.
 
     Those are the repeats, the turns of the training split, and any whose text a held-out turn has, so that scores stay
-    honest. Raises DataError for a bad line, if no turn is left, or if a teacher knows none of the data's intents.
+    honest. Raises DataError for a bad line, if no turn is left, or if a teacher knows none of the data's intents,
+    and ModelError if a teacher is damaged.
     """
     training, notes = dataset.turns("train"), list[str]()
-    scored = [turn for split in dataset.sizes if split != "train" for turn in dataset.turns(split)]
-    held_out = {fold(turn.text) for turn in scored}
+    held_out = {fold(turn.text) for split in dataset.sizes if split != "train" for turn in dataset.turns(split)}
     found = [turn for file in files for turn in _turns(read_file(Path(file), notes), Path(file))]
     new = {_key(turn): turn for turn in found if fold(turn.text) and fold(turn.text) not in held_out}
     for turn in training:
@@ -56,9 +57,11 @@ def read_unlabelled(files: Sequence[StrPath], teachers: Sequence[StrPath], datas
         folders.append(folder := model_folder(teacher))
         if intents.isdisjoint(read_config(folder).ontology.top):
             raise DataError(f"the teacher {teacher} knows none of the intents of {dataset.name}")
-        counts = find_held_out(scored, [folder], False).counts if scored else {}
-        if learnt := counts.get("trained_on", 0) + counts.get("before_final_fit", 0):
-            notes.append(f"The teacher {teacher} learnt {learnt:,} held-out turns, so scores on them will be too high.")
+        check_model(folder)
+        if folder != STARTER and not has_whole_record(folder):
+            notes.append(
+                f"The teacher {teacher} has no record of some turns that it learnt, so scores may be too high."
+            )
     for note in notes:
         print(note, file=sys.stderr)
     return Unlabelled(list(new.values()), folders)
