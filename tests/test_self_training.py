@@ -1,6 +1,7 @@
 """`armilu train --unlabelled`: the turns that are read, the teachers' vote, and the run that learns from it."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -14,7 +15,11 @@ from armilu.data.typed_acts import parse_acts, typed_meaning
 from armilu.models.model import Prediction
 from armilu.models.ontology import Ontology
 from armilu.notation import Turn
-from armilu.training.unlabelled import read_unlabelled
+from armilu.training.recipe import load_recipe
+from armilu.training.run_folder import RunFolder
+from armilu.training.teachers import learnt_by_teachers
+from armilu.training.unlabelled import Unlabelled, read_unlabelled
+from armilu.training.validation import ValidationSet
 from armilu.training.voting import completed, vote
 
 CHEAP = '(h / Hotel-Inform :Price (p / Price :op1 "cheap"))'
@@ -94,10 +99,21 @@ def test_repeats_and_labelled_turns_are_left_out(data, tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_a_teacher_that_learnt_held_out_turns_is_named(examples, tiny_starter, logs, capsys):
+def test_a_teacher_that_learnt_held_out_turns_is_reported(examples, tiny_starter, logs, capsys):
     teacher = armilu.train(examples, "teacher", max_steps=1)
     armilu.train(examples, "student", max_steps=1, unlabelled=logs, teacher=teacher)
     assert "learnt 3 held-out turns" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_held_out_copy_of_a_training_turn_is_no_leak_from_a_teacher(trained, data):
+    dataset = open_dataset(data)
+    folder = RunFolder(
+        Path("out"), load_recipe("tagger"), dataset, 1, unlabelled=Unlabelled([], [trained("bert-tagger")])
+    )
+    training = dataset.turns("train")
+    count = partial(learnt_by_teachers, folder, validation=ValidationSet(training[:1], "a copy"))
+    assert count(training) == 0 < count([])
 
 
 @pytest.mark.parametrize(("teachers_seed", "leaks"), [(0, False), (1, True)])

@@ -56,11 +56,7 @@ def save_trained_turns(
 
     `inherited` has the hashes of the turns that its base learnt. The record `is_partial` if some of those are unknown.
     """
-    record = {
-        "format_version": FORMAT_VERSION,
-        "hashes": sorted({*map(_hash, turns), *inherited}),
-        "partial": is_partial,
-    }
+    record = {"format_version": FORMAT_VERSION, "hashes": sorted(hashes_of(turns) | inherited), "partial": is_partial}
     earlier = {key: prediction for key, prediction in earlier.items() if key not in inherited}
     write_json(folder / TRAINED_TURNS_FILE, record | ({"before_final_fit": earlier} if earlier else {}))
 
@@ -83,14 +79,19 @@ def _restored(turn: Turn, stored: Any) -> Prediction:
     return Prediction(from_numbered_acts(acts), float(stored["confidence"]))
 
 
-def read_hashes(folder: Path | None) -> set[str]:
+def read_hashes(folder: Path) -> set[str]:
     """Return the hashes of the turns that the model in a folder trained on. There are none if it has no record."""
-    return _read(path)[0] if folder and (path := folder / TRAINED_TURNS_FILE).is_file() else set()
+    return _read(path)[0] if (path := folder / TRAINED_TURNS_FILE).is_file() else set()
 
 
 def has_whole_record(folder: Path) -> bool:
     """Tell whether every turn that the model in a folder trained on is known, with those that its base learnt."""
     return (path := folder / TRAINED_TURNS_FILE).is_file() and not read_json(path).get("partial")
+
+
+def hashes_of(turns: Iterable[Turn]) -> set[str]:
+    """Return the hashes by which a record knows some turns."""
+    return set(map(_hash, turns))
 
 
 def not_among(turns: Iterable[Turn], hashes: Set[str]) -> list[Turn]:

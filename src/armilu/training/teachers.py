@@ -18,7 +18,7 @@ from armilu.models.config import weight_checksums
 from armilu.models.loading import load
 from armilu.models.model import Prediction
 from armilu.models.parser import CHUNK_SIZE
-from armilu.models.trained_turns import not_among, read_hashes
+from armilu.models.trained_turns import hashes_of, not_among, read_hashes
 from armilu.notation import Turn
 from armilu.notation.frame import fold
 from armilu.training.processes import on_main_process
@@ -58,9 +58,8 @@ def learnt_by_teachers(folder: RunFolder, training: list[Turn], validation: Vali
     if not folder.unlabelled or not folder.unlabelled.teachers:
         return 0
     scored = [*validation.turns, *(folder.dataset.turns("test") if "test" in folder.dataset.sizes else ())]
-    own = {(turn.text, turn.context) for turn in training}
-    scored = [turn for turn in scored if (turn.text, turn.context) not in own]
-    return len(scored) - len(not_among(scored, set().union(*map(read_hashes, folder.unlabelled.teachers))))
+    learnt = set[str]().union(*map(read_hashes, folder.unlabelled.teachers)) - hashes_of(training)
+    return len(scored) - len(not_among(scored, learnt))
 
 
 def pseudo_labelled(folder: RunFolder, validation: ValidationSet, accelerator: Accelerator) -> list[Turn]:
